@@ -1,0 +1,67 @@
+"""The edits that a plan can ask for. Nodes belong to the tree of the file at `path`."""
+
+import ast
+from dataclasses import dataclass
+
+MARKS = frozenset(
+    {"static_prefix", "static_until", "keep_whole", "per_request", "move_last", "static_template"}
+)
+WRAPPERS = frozenset({"cache_layout", "http_layout", "langchain_layout"})
+
+
+@dataclass(frozen=True)
+class Helper:
+    """A call into the generated module, less its first argument."""
+
+    function: str
+    arguments: tuple[str | tuple[str, str], ...] = ()
+    keywords: tuple[tuple[str, str | bool], ...] = ()
+
+
+@dataclass(frozen=True)
+class Wrap:
+    """`value` becomes `helper(value)`. For a send, the value is the callee."""
+
+    path: str
+    value: ast.expr
+    helper: Helper
+
+
+@dataclass(frozen=True)
+class MarkBefore:
+    """A line `helper(variable)`, or `helper(separator.join(variable))`, before `statement`."""
+
+    path: str
+    statement: ast.stmt
+    variable: str
+    separator: str | None
+    helper: Helper
+
+
+@dataclass(frozen=True)
+class SplitString:
+    """`f"AB"` becomes `helper(f"A") + f"B"`.
+
+    The cut lies `offset` characters into the value of `string.values[index]`. Where that is a
+    hole, the offset is 0.
+    """
+
+    path: str
+    string: ast.JoinedStr
+    index: int
+    offset: int
+    helper: Helper
+
+
+@dataclass(frozen=True)
+class GroupItems:
+    """`[a, b, c]`, about to be joined, becomes `[helper(separator.join([a, b])), c]`."""
+
+    path: str
+    items: ast.List | ast.Tuple
+    count: int
+    separator: str
+    helper: Helper
+
+
+Edit = Wrap | MarkBefore | SplitString | GroupItems

@@ -1,0 +1,124 @@
+"""What analysis hands to the later stages."""
+
+import ast
+from dataclasses import dataclass
+from enum import StrEnum
+
+from codemod.analysis.edits import Edit
+
+
+class Status(StrEnum):
+    FIXABLE = "fixable"
+    NEEDS_BREAKPOINT = "needs-breakpoint"
+    REORDER = "reorder"
+    NEEDS_MARKER = "needs-marker"
+    MANUAL = "manual"
+    MIGRATED = "migrated"
+    TOO_SHORT = "too-short"
+    OK = "ok"
+    OTHER_PROVIDER = "other-provider"
+    IGNORED = "ignored"
+
+
+class Verdict(StrEnum):
+    CONSTANT = "constant"
+    VARIANT = "variant"
+    UNKNOWN = "unknown"
+    PER_REQUEST = "per-request"
+
+    @property
+    def static(self) -> bool:
+        return self in (Verdict.CONSTANT, Verdict.VARIANT)
+
+
+class Cause(StrEnum):
+    """What sort of value makes a hole change."""
+
+    CLOCK = "clock"
+    RANDOM = "random"
+    ID = "id"
+    NAME = "name"
+    HISTORY = "history"
+    RETRIEVED = "retrieved"
+    INPUT = "input"
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Literal text, or a hole. A hole has a `name`, and `text` only where a sample is known."""
+
+    text: str
+    name: str = ""
+    verdict: Verdict = Verdict.CONSTANT
+    evidence: str = ""
+    cause: Cause | None = None
+    place: Place | None = None
+    unsized: bool = False  # static, and it may be long, but its text is not in the source
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An argument of a send."""
+
+    name: str
+    place: Place
+    node: ast.expr | None  # where it is written, in the file at `place`
+    literal: str | float | bool | None  # its value, where source shows exactly one
+    verdict: Verdict
+    evidence: str = ""
+    cause: Cause | None = None
+
+
+@dataclass(frozen=True)
+class Send:
+    """A call that takes messages to a model. For LangChain, the chat model's construction."""
+
+    place: Place
+    call: ast.Call
+    client: str  # openai, openai-0, litellm, http, azure-inference, langchain, or a framework
+    api: str  # chat or responses
+    vendor: str | None  # None where it can reach OpenAI or Azure
+    parameters: tuple[Parameter, ...]  # those in `extra_body` too; not those that are always None
+    wrapped: bool
+    edit: Edit | None  # None where it is wrapped already, or cannot be
+
+    def parameter(self, name: str) -> Parameter | None:
+        return next((p for p in self.parameters if p.name == name), None)
+
+
+@dataclass(frozen=True)
+class Site:
+    """One prompt in one message. A message in a shared wrapper is a site for each of its prompts."""
+
+    place: Place  # where the message is constructed
+    role: str  # system, developer or user
+    status: Status
+    reason: str
+    advice: str = ""  # what to do next
+    template: tuple[Piece, ...] = ()
+    cut: int | None = None  # `template[:cut]` is the prefix; None where nothing varies
+    moves: tuple[int, ...] = ()  # the pieces that `--reorder` puts behind the rest
+    lead: tuple[Piece, ...] = ()  # the opening system messages before this one
+    static_tokens: int = 0  # in the prefix, with the lead, tools and schema
+    moved_tokens: int = 0  # static text after the cut
+    keep_role: bool = False  # the cut is a breakpoint inside the message
+    origins: tuple[Place, ...] = ()  # where its text is written and filled in
+    sends: tuple[Send, ...] = ()
+    edits: tuple[Edit, ...] = ()  # under the given settings; they land together or not at all
+    warnings: tuple[str, ...] = ()
+    stale: str = ""  # what is wrong with a mark that the code already has
+
+
+@dataclass(frozen=True)
+class Analysis:
+    sites: tuple[Site, ...]
+    sends: tuple[Send, ...]

@@ -1,0 +1,41 @@
+"""The command line: one thin module for each command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from codemod import __version__
+from codemod.errors import UserError
+
+app = typer.Typer(
+    help="Make a Python program's prompts hit the cache on GPT-5.6 and later, and prove it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"codemod {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="codemod")
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""What the provider does: tokens, prices, cache rules and rejected parameters."""

@@ -1,0 +1,1 @@
+"""Shows results as terminal text, Markdown, HTML, JSON and SARIF."""

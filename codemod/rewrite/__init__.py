@@ -1,0 +1,1 @@
+"""Turns a plan's edits into bytes, and checks them."""

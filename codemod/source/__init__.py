@@ -1,0 +1,1 @@
+"""Finds, reads, diffs and writes the user's files."""

@@ -1,0 +1,1 @@
+"""Pairs requests, then simulates or replays them."""
