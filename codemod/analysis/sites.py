@@ -97,7 +97,7 @@ class Send:
 
 @dataclass(frozen=True)
 class Site:
-    """One prompt in one message. A message in a shared wrapper is a site for each of its prompts."""
+    """One prompt in one message. A shared wrapper has a site for each of its prompts."""
 
     place: Place  # where the message is constructed
     role: str  # system, developer or user

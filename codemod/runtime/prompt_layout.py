@@ -108,7 +108,7 @@ def cache_layout(send: _F, *, extra: str = "extra_body") -> _F:
     """Wrap an SDK's method. New fields go in its `extra` argument, if it has one."""
 
     def prepare(args: tuple[Any, ...], request: _Request) -> tuple[Any, _Request]:
-        named = dict(zip(("model", "messages"), args))  # noqa: B905
+        named = dict(zip(("model", "messages"), args))
         laid = _lay_out({**named, **request}, extra)
         return (*(laid.pop(name) for name in named), *args[len(named) :]), laid
 
