@@ -1,0 +1,1 @@
+"""The measured level: both arms replayed against the provider."""
