@@ -1,0 +1,109 @@
+"""Settings from `[tool.codemod]` and from flags."""
+
+import dataclasses
+import difflib
+import keyword
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from codemod.errors import UserError
+from codemod.settings import Settings
+
+_VERSION = 1
+_DEFAULTS = Settings()
+_KEYS = {field.name.replace("_", "-"): field.name for field in dataclasses.fields(Settings)}
+_ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
+
+
+def load_settings(start: Path, base: Settings = _DEFAULTS, **flags: Any) -> Settings:
+    """`base`, then the file nearest to `start`, then the flags that are not None or empty."""
+    stored = dataclasses.replace(base, **_from_file(start))
+    given = {
+        name: _checked(name, value, _flag(name))
+        for name, value in flags.items()
+        if value not in (None, [], ())
+    }
+    if "markers" in given:
+        given["markers"] = tuple(map(_unescape, given["markers"]))
+    if "exclude" in given:
+        given["exclude"] = stored.exclude + given["exclude"]
+    settings = dataclasses.replace(stored, **given)
+    if settings.keep_roles and given.get("breakpoints") is False:
+        raise UserError("keep-roles needs breakpoints: add --no-keep-roles to --no-breakpoints")
+    return dataclasses.replace(settings, breakpoints=settings.breakpoints or settings.keep_roles)
+
+
+def _from_file(start: Path) -> dict[str, Any]:
+    place = Path(os.path.realpath(start))
+    for folder in (place, *place.parents):
+        file = folder / "pyproject.toml"
+        if os.path.isfile(file) and (table := _read_table(file)) is not None:
+            return _from_table(table, f"{file}: [tool.codemod]")
+        if os.path.exists(folder / ".git"):
+            break
+    return {}
+
+
+def _read_table(file: Path) -> object:
+    try:
+        tools = tomllib.loads(file.read_text("utf-8-sig")).get("tool")
+    except OSError as error:
+        raise UserError(f"{file} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not UTF-8, as TOML must be: save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{file} is not valid TOML: {error}") from None
+    return tools.get("codemod") if isinstance(tools, dict) else None
+
+
+def _from_table(table: object, where: str) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise UserError(f"{where} must be a table")
+    version = table.pop("version", _VERSION)
+    if type(version) is not int or version != _VERSION:
+        raise UserError(f"{where} has version {version!r}; this codemod reads version {_VERSION}")
+    for key in table:
+        if key not in _KEYS:
+            near = difflib.get_close_matches(key.lower(), _KEYS, n=1)
+            hint = f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(_KEYS)}."
+            raise UserError(f"{where} has no setting {key!r}. {hint}")
+    return {_KEYS[key]: _checked(_KEYS[key], table[key], f"{where} {key}") for key in table}
+
+
+def _checked(name: str, value: object, where: str) -> Any:
+    default = getattr(_DEFAULTS, name)
+    if isinstance(default, tuple):
+        if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
+            raise UserError(f"{where} must be a list of strings, not {value!r}")
+        if "" in value:
+            raise UserError(f"{where} cannot take an empty string")
+        return tuple(value)
+    if isinstance(default, bool):
+        valid, wanted = isinstance(value, bool), "true or false"
+    elif isinstance(default, int):
+        valid, wanted = type(value) is int and value >= 0, "a whole number, 0 or more"
+    else:
+        valid, wanted = _is_module(value), "a module's name or path, such as app.prompt_layout"
+    if not valid:
+        raise UserError(f"{where} must be {wanted}, not {value!r}")
+    return value
+
+
+def _is_module(value: object) -> bool:
+    if not isinstance(value, str):
+        return False
+    *folders, last = value.removesuffix(".py").split("/")
+    names = last.split(".")
+    inside = all(folder not in ("", "..") for folder in folders)
+    return inside and all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
+
+
+def _flag(name: str) -> str:
+    return "--marker" if name == "markers" else "--" + name.replace("_", "-")
+
+
+def _unescape(marker: str) -> str:
+    return re.sub(r"\\([nt\\])", lambda found: _ESCAPES[found[1]], marker)

@@ -1,0 +1,80 @@
+"""One Python file: its bytes, its text and its syntax tree."""
+
+import ast
+import re
+import tokenize
+from functools import cached_property
+
+from codemod.source.syntax import parse
+
+_LINE_END = re.compile(r"\r\n?|\n")  # Python's own; `splitlines` also ends at \f and U+2028
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+
+
+class Unreadable(Exception):
+    """The file cannot be decoded or parsed. The message is for the user."""
+
+
+class SourceFile:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+        self._encoding, self.text = _decode(data)
+        first = _LINE_END.search(self.text)
+        self.newline = first[0] if first else "\n"
+        try:
+            self.tree = parse(self.text)
+        except SyntaxError as error:
+            where = f"line {error.lineno}: " if error.lineno else ""
+            raise Unreadable(f"does not parse: {where}{error.msg}") from None
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(end.end() for end in _LINE_END.finditer(self.text)), len(self.text)]
+
+    def span(self, node: ast.AST) -> tuple[int, int]:
+        """Where `node` starts and ends, as offsets into `text`."""
+        at = vars(node)
+        return (
+            self._offset(at["lineno"], at["col_offset"]),
+            self._offset(at["end_lineno"], at["end_col_offset"]),
+        )
+
+    def _offset(self, number: int, column: int) -> int:
+        start = self._starts[number - 1]
+        # `ast` counts columns in UTF-8 bytes, whatever the file's encoding.
+        return start + len(self.text[start : start + column].encode()[:column].decode())
+
+    def line(self, number: int) -> str:
+        """A line, counted from 1, without its line end. Empty if there is none."""
+        if not 0 < number < len(self._starts):
+            return ""
+        return self.text[self._starts[number - 1] : self._starts[number]].rstrip("\r\n")
+
+    def encode(self, text: str) -> bytes:
+        """`text` in this file's encoding, with its BOM."""
+        try:
+            return text.encode(self._encoding)
+        except UnicodeEncodeError as error:
+            missing = text[error.start]
+            raise Unreadable(f"its encoding, {self._encoding}, has no {missing!a}") from None
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    lines = (line[0] for line in _LINE.finditer(data))
+    try:
+        encoding, _ = tokenize.detect_encoding(lambda: next(lines, b""))
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise Unreadable(
+            f"line {line} is not valid {error.encoding}: "
+            "save the file as UTF-8, or name its encoding in a coding line"
+        ) from None
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise Unreadable(
+            f"cannot be decoded ({error}): save the file as UTF-8, or correct its coding line"
+        ) from None
+    if not encoding.startswith("utf-8") and text.encode(encoding, "replace") != data:
+        raise Unreadable(f"saving it as {encoding} would change other bytes: convert it to UTF-8")
+    return encoding, text

@@ -1,0 +1,97 @@
+"""The user's project: which files it has, and what is in them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from codemod.errors import FileError
+from codemod.source.file import SourceFile, Unreadable
+from codemod.source.selection import select
+
+MAX_FILE_BYTES = 10_000_000
+
+
+class Tree:
+    """Paths are POSIX, and relative to `root`. A file is read once, on demand."""
+
+    def __init__(self, root: Path, files: Iterable[str], targets: Iterable[str]) -> None:
+        self.root = root
+        self.files = tuple(sorted(files))
+        self.python = tuple(path for path in self.files if path.endswith(".py"))
+        self.targets = frozenset(targets)
+        self.errors: list[FileError] = []
+        self.skipped: list[FileError] = []
+        self._data: dict[str, bytes | None] = {}
+        self._parsed: dict[str, SourceFile | None] = {}
+        self._base: Tree | None = None
+
+    def read(self, path: str) -> bytes | None:
+        """None if the file is missing, outside the tree, unreadable or too large."""
+        if path not in self._data:
+            if self._base:
+                return self._base.read(path)
+            try:
+                self._data[path] = self._load(path)
+            except Unreadable as error:
+                self._data[path] = None
+                self._fail(path, error)
+        return self._data[path]
+
+    def _load(self, path: str) -> bytes:
+        full = os.path.join(self.root, path)
+        try:
+            # Targets are known to be plain files, and resolving thousands of paths is slow.
+            if path not in self.targets and not self._holds(full):
+                raise Unreadable("is not a file in this project")
+            with open(full, "rb") as file:
+                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                    limit = MAX_FILE_BYTES // 1_000_000
+                    raise Unreadable(f"is larger than the limit of {limit} MB: exclude it")
+                return file.read()
+        except OSError as error:
+            raise Unreadable(f"cannot be read: {error.strerror}") from None
+
+    def _holds(self, full: str) -> bool:
+        inside = os.path.join(self.root, "")
+        return os.path.isfile(full) and os.path.realpath(full).startswith(inside)
+
+    def parse(self, path: str) -> SourceFile | None:
+        if self._base and path not in self._data:
+            return self._base.parse(path)
+        if path not in self._parsed:
+            data = self.read(path)
+            try:
+                self._parsed[path] = None if data is None else SourceFile(path, data)
+            except Unreadable as error:
+                self._parsed[path] = None
+                self._fail(path, error)
+        return self._parsed[path]
+
+    def _fail(self, path: str, error: Unreadable) -> None:
+        if path in self.targets:
+            self.errors.append(FileError(path, str(error)))
+
+    def changed(self, files: Mapping[str, bytes]) -> "Tree":
+        """This tree as it would be with `files` written. New Python files are targets."""
+        new = files.keys() - self.files
+        targets = self.targets | {path for path in new if path.endswith(".py")}
+        overlay = Tree(self.root, [*self.files, *new], targets)
+        overlay.errors = [error for error in self.errors if error.path not in files]
+        overlay.skipped = [*self.skipped]
+        overlay._data, overlay._base = dict(files), self
+        return overlay
+
+    def show(self, path: str) -> str:
+        """`path` as the user would type it."""
+        full, cwd = self.root / path, Path.cwd()
+        near = cwd.is_relative_to(self.root) or full.is_relative_to(cwd)
+        return Path(os.path.relpath(full, cwd)).as_posix() if near else full.as_posix()
+
+
+def open_tree(paths: Sequence[Path], exclude: Sequence[str] = ()) -> Tree:
+    """The project around `paths`, which default to the current folder."""
+    chosen = select(paths or [Path()], exclude)
+    tree = Tree(chosen.root, chosen.files, chosen.targets)
+    tree.errors += chosen.errors
+    tree.skipped += chosen.skipped
+    return tree

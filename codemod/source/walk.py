@@ -1,0 +1,74 @@
+"""Lists the files under a root."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from codemod.source.ignore import Patterns
+
+_NOT_SOURCE = frozenset(
+    {".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints", ".mypy_cache", ".pytest_cache"}
+    | {".ruff_cache", "node_modules", "site-packages", "dist-packages", "__pypackages__"}
+)
+_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Paths are POSIX, and relative to the root."""
+
+    files: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # file or folder -> why
+    unlisted: dict[str, str] = field(default_factory=dict)  # folder -> the system's error
+
+
+def walk(root: Path, exclude: Patterns) -> Listing:
+    found = Listing()
+    pending: list[tuple[str, tuple[Patterns, ...]]] = [("", ())]
+    while pending:
+        folder, rules = pending.pop()
+        try:
+            with os.scandir(root / folder) as scan:
+                entries = {entry.name: entry for entry in scan}
+        except OSError as error:
+            found.unlisted[folder.rstrip("/")] = str(error.strerror)
+            continue
+        if folder and not _ENVIRONMENT.isdisjoint(entries):
+            found.left_out[folder.rstrip("/")] = "in a virtual environment"
+            continue
+        if ".git" in entries:  # a repository does not inherit its parent's rules
+            rules = _read_rules(root, folder, ".git/info/exclude")
+        if ".gitignore" in entries:
+            rules = _read_rules(root, folder, ".gitignore") + rules
+        for name, entry in entries.items():
+            path, is_folder = folder + name, entry.is_dir(follow_symlinks=False)
+            if name in _NOT_SOURCE:
+                found.left_out[path] = f"in {name}"
+            elif exclude.ignores(path, is_folder):
+                found.left_out[path] = "excluded"
+            elif _ignored(rules, path, is_folder):
+                found.left_out[path] = "ignored by .gitignore"
+            elif is_folder:
+                pending.append((path + "/", rules))
+            elif entry.is_symlink():
+                found.links.append(path)
+            elif entry.is_file():
+                found.files.append(path)
+    return found
+
+
+def _read_rules(root: Path, folder: str, name: str) -> tuple[Patterns, ...]:
+    file = root / folder / name
+    try:
+        text = file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
+    except OSError:  # as git does
+        return ()
+    return (Patterns(text.split("\n"), folder),) if text else ()
+
+
+def _ignored(rules: tuple[Patterns, ...], path: str, is_folder: bool) -> bool:
+    for patterns in rules:  # the nearest file decides
+        if (verdict := patterns.ignores(path, is_folder)) is not None:
+            return verdict
+    return False
