@@ -36,7 +36,7 @@ def apply_from(tree: Tree, paths: Iterable[str]) -> Path:
 
 def stats(patch: bytes) -> list[tuple[str, int, int]]:
     """(path, lines added, lines removed) for each file."""
-    from unidiff import PatchSet
+    from unidiff.patch import PatchSet
 
     files = PatchSet(io.StringIO(patch.decode("latin-1"), newline="\n"))
     return [(_unquote(file.path), file.added, file.removed) for file in files]
