@@ -1,0 +1,116 @@
+"""The entry point of the measured level."""
+
+import asyncio
+import contextlib
+import hashlib
+import json
+import math
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from codemod.errors import UserError
+from codemod.provider.endpoints import host_of
+from codemod.validation.live import notes
+from codemod.validation.live.client import Endpoint, endpoint_of
+from codemod.validation.live.journal import Entry, Journal, open_journal
+from codemod.validation.live.latency import latency_of
+from codemod.validation.live.options import LiveOptions
+from codemod.validation.live.quality import quality_of
+from codemod.validation.live.request import obstacle
+from codemod.validation.live.results import Arm, Failure, Measured, Rejection, Replayed, Spend, Stop
+from codemod.validation.live.run import Run
+from codemod.validation.live.scorer import load_scorer
+from codemod.validation.live.turns import in_order
+from codemod.validation.pair import Pair
+
+_ARMS: tuple[Arm, ...] = get_args(Arm)
+_MAX_CONCURRENCY = 100
+
+
+def replay(pairs: Sequence[Pair], options: LiveOptions) -> Measured:
+    """Send both arms of each pair to the provider that the environment names.
+
+    A run that stops early still returns what it measured. If the provider took no request at
+    all, as with a wrong key or too small a budget, this raises `UserError`.
+    """
+    _check(options)
+    endpoint = endpoint_of(os.environ)
+    obstacles = [obstacle(pair.before) or obstacle(pair.after) for pair in pairs]
+    fit = [(index, pairs[index]) for index in in_order(pairs) if not obstacles[index]]
+    if not fit:
+        raise UserError(f"no request can be replayed: {obstacles[0] if pairs else 'none is given'}")
+
+    # What the user's scorer prints must not end up in the report.
+    with contextlib.redirect_stdout(sys.stderr):
+        scorer = load_scorer(options.scorer) if options.scorer else None
+        fingerprint = _fingerprint(pairs, options, endpoint)
+        with open_journal(options.journal, fingerprint, options.fresh) as journal:
+            run = Run(endpoint, journal, options, scorer)
+            asyncio.run(run.replay(fit))
+    entries = list(journal.entries.values())
+    if run.stop is not Stop.DONE and not any(entry.final for entry in entries):
+        raise UserError(f"nothing was measured at {host_of(endpoint.url)}: {run.reason}")
+
+    requests = tuple(_replayed(journal, index) for index in range(len(pairs)))
+    sent = [pair for index, pair in fit if requests[index] != Replayed()]
+    reported, assumed = sum(e.reported for e in entries), sum(e.assumed for e in entries)
+    return Measured(
+        model=options.model,
+        host=host_of(endpoint.url),
+        requests=requests,
+        failures={arm: _failures(entries, arm) for arm in _ARMS},
+        rejections=_rejections(entries),
+        first_token=latency_of(requests, lambda call: call.first_token_ms),
+        total=latency_of(requests, lambda call: call.total_ms),
+        quality=quality_of(journal.entries, options.scorer),
+        spend=Spend(options.max_cost, reported, assumed),
+        stop=run.stop,
+        notes=(
+            *notes.notes_on_run(run, journal),
+            *notes.notes_on_requests(sent, [why for why in obstacles if why]),
+            *notes.notes_on_calls(journal, options),
+        ),
+        journal=journal.path,
+    )
+
+
+def _check(options: LiveOptions) -> None:
+    for name in ("max_cost", "concurrency", "rate", "max_output_tokens", "timeout"):
+        if not 0 < getattr(options, name) < math.inf:
+            raise UserError(f"--{name.replace('_', '-')} must be a number above 0")
+    if options.concurrency > _MAX_CONCURRENCY:
+        raise UserError(f"--concurrency can be at most {_MAX_CONCURRENCY}")
+
+
+def _fingerprint(pairs: Sequence[Pair], options: LiveOptions, endpoint: Endpoint) -> str:
+    """Of all that decides what is sent. The budget, the pace and the scorer may change."""
+    setting = [host_of(endpoint.url), options.model, options.max_output_tokens]
+    digest = hashlib.sha256(json.dumps([*setting, options.adapt_params]).encode())
+    for pair in pairs:
+        digest.update(json.dumps([pair.before, pair.after, pair.row.expected]).encode())
+    return digest.hexdigest()
+
+
+def _replayed(journal: Journal, index: int) -> Replayed:
+    entries = (journal.entries.get((index, arm)) for arm in _ARMS)
+    return Replayed(*(entry.call if entry else None for entry in entries))
+
+
+def _failures(entries: Iterable[Entry], arm: Arm) -> dict[Failure, int]:
+    return dict(Counter(e.call.failure for e in entries if e.arm == arm and e.call.failure))
+
+
+def _rejections(entries: Iterable[Entry]) -> tuple[Rejection, ...]:
+    """One for each arm and parameter, since messages can differ from request to request."""
+    groups: dict[tuple[Arm, str], list[Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: (_ARMS.index(entry.arm), entry.pair)):
+        if entry.call.failure is Failure.REJECTED:
+            about = "".join(c for c in entry.parameter or entry.message if not c.isdigit())
+            groups.setdefault((entry.arm, about), []).append(entry)
+    return tuple(
+        Rejection(first.arm, first.parameter, first.message, 1 + len(others))
+        for first, *others in groups.values()
+    )
