@@ -101,6 +101,13 @@ def _stop(request: _Request) -> Iterator[Rejection]:
         yield Rejection("stop", why, "remove it, and cut the answer in your own code")
 
 
+def _penalties(request: _Request) -> Iterator[Rejection]:
+    for name in ("frequency_penalty", "presence_penalty", "logit_bias"):
+        if request.values.get(name):
+            why = "litellm lists it as unsupported by reasoning models"
+            yield Rejection(name, why, "remove it", certain=False)
+
+
 def _choices(request: _Request) -> Iterator[Rejection]:
     if request.chat and "n" in request.values:
         why = "the SDK says that newer models reject it, even n=1"
@@ -134,6 +141,7 @@ _RULES: tuple[Callable[[_Request], Iterator[Rejection]], ...] = (
     _needs_no_reasoning,
     _effort,
     _stop,
+    _penalties,
     _choices,
     _retention,
     _long_key,

@@ -27,6 +27,7 @@ class Price:
     rates: Rates
     source: str
     tiers: tuple[tuple[int, Rates], ...] = ()  # above so many input tokens, in rising order
+    model: str | None = None  # the listed model that these are the prices of
 
     def cost(
         self,
@@ -95,7 +96,7 @@ def _listed(model: str) -> Price | None:
     starts = sorted({tier.start for rate in columns for tier in getattr(rate, "tiers", ())})
     base, *tiers = [Rates(*(_rate(c, start) for c in columns)) for start in (-1, *starts)]
     source = f"genai-prices {genai_prices.__version__}"
-    return Price(base, source, tuple(zip(starts, tiers, strict=True)))
+    return Price(base, source, tuple(zip(starts, tiers, strict=True)), info.id)
 
 
 def _rate(listed: Any, start: int) -> float:

@@ -1,0 +1,31 @@
+"""Why a row is not used."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from codemod.errors import FileError
+
+_NAMED = 20
+
+
+class BadRow(Exception):
+    """The row should hold a request, and does not. str() says why."""
+
+
+class OtherRow(Exception):
+    """The row is sound, and about something else. str() says what, in the plural."""
+
+
+@dataclass
+class Faults:
+    """What reading left out."""
+
+    bad_rows: int = 0
+    named: list[FileError] = field(default_factory=list)  # the first bad rows, by file and line
+    other_rows: Counter[str] = field(default_factory=Counter)
+    files: list[FileError] = field(default_factory=list)  # not read, or not to their end
+
+    def add_bad_row(self, source: str, why: str) -> None:
+        self.bad_rows += 1
+        if len(self.named) < _NAMED:
+            self.named.append(FileError(source, why))

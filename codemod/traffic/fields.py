@@ -1,0 +1,113 @@
+"""Checks on the fields that all formats have, so that later stages can trust a row."""
+
+import math
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from codemod.traffic.faults import BadRow, OtherRow
+
+MAX_DEPTH = 100
+_OTHER_VENDOR = re.compile(r"claude|gemini", re.IGNORECASE)
+_REDACTED = ("redacted-by-litellm", "<truncated due to size exceeding limit>")
+_TRUNCATED = ("litellm_truncated", "...truncated by litellm")
+# Loggers mix their own settings, keys among them, into a call's parameters.
+_PARAMETERS = frozenset(
+    """
+    frequency_penalty function_call functions instructions logit_bias logprobs
+    max_completion_tokens max_output_tokens max_tokens n parallel_tool_calls presence_penalty
+    previous_response_id conversation prompt_cache_key prompt_cache_options prompt_cache_retention
+    reasoning reasoning_effort response_format seed service_tier stop temperature text tool_choice
+    tools top_logprobs top_p verbosity
+    """.split()  # noqa: SIM905
+)
+
+
+def checked_body(body: Any) -> dict[str, Any]:
+    if not isinstance(body, dict):
+        raise BadRow("the request body is not a JSON object")
+    model = body.get("model") or ""
+    if not isinstance(model, str):
+        raise BadRow("`model` is not a string")
+    if "embedding" in model:
+        raise OtherRow("embeddings")
+    if _OTHER_VENDOR.search(model):
+        raise OtherRow("calls to other vendors")
+    _check_values(body)
+    name = "messages" if "messages" in body else "input"
+    items, instructions = body.get(name), body.get("instructions")
+    if not isinstance(instructions or "", str):
+        raise BadRow("`instructions` is not a string")
+    if name == "input" and (isinstance(items, str) or items is None) and (items or instructions):
+        return body
+    if not (isinstance(items, list) and (items or (instructions and name == "input"))):
+        raise BadRow("the request has no list of `messages` and no `input`")
+    for number, item in enumerate(items, 1):
+        _check_message(item, number)
+    return body
+
+
+def _check_message(item: Any, number: int) -> None:
+    if not (isinstance(item, dict) and isinstance(item.get("role", item.get("type")), str)):
+        raise BadRow(f"message {number} has no role")
+    content = item.get("content")
+    blocks = isinstance(content, list) and all(isinstance(block, dict) for block in content)
+    if not (blocks or isinstance(content, str | None)):
+        raise BadRow(f"the content of message {number} is neither text nor a list of blocks")
+    if content is None and item.get("role") in ("system", "developer", "user"):
+        raise BadRow(f"message {number} has no content")
+
+
+def _check_values(value: Any, depth: int = 0) -> None:
+    if isinstance(value, str):
+        refuse_altered(value)
+    elif isinstance(value, dict | list):
+        if depth == MAX_DEPTH:
+            raise BadRow(f"the request is nested deeper than the limit of {MAX_DEPTH}")
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_values(item, depth + 1)
+
+
+def refuse_altered(text: str) -> None:
+    """A prompt that a logger has changed would give figures for a request that was never sent."""
+    if text in _REDACTED:
+        raise BadRow("the prompt is redacted; log it in full, or use `codemod record`")
+    if "litellm" in text and any(sign in text for sign in _TRUNCATED):
+        raise BadRow("the prompt is truncated; log it in full, or use `codemod record`")
+
+
+def api_parameters(logged: Any) -> dict[str, Any]:
+    """Those of a logger's parameters that the provider was sent."""
+    if not isinstance(logged, dict):
+        return {}
+    extra = logged.get("extra_body")
+    merged = {**logged, **extra} if isinstance(extra, dict) else logged
+    return {k: v for k, v in merged.items() if k in _PARAMETERS and v is not None}
+
+
+def read_time(value: Any) -> float | None:
+    """From seconds or milliseconds since the epoch, or from ISO 8601: UTC if it has no zone."""
+    if value is None or value == "":
+        return None
+    try:
+        seconds = math.nan if isinstance(value, bool) else float(value)
+    except (ValueError, TypeError, OverflowError):
+        seconds = _from_iso(value)
+    if not 0 <= seconds < 1e14:
+        raise BadRow(
+            f"cannot read the time {str(value)[:40]!r}; "
+            "write seconds since 1970, or ISO 8601 such as 2026-03-01T09:30:00Z"
+        )
+    return seconds / 1000 if seconds > 1e11 else seconds
+
+
+def _from_iso(value: Any) -> float:
+    try:
+        moment = datetime.fromisoformat(str(value).strip().upper().removesuffix(" UTC"))
+    except ValueError:
+        return math.nan
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def read_route(value: Any) -> str | None:
+    return (str(value).strip() or None) if isinstance(value, str | int) else None

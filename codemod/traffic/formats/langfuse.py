@@ -1,0 +1,101 @@
+"""Langfuse observations: from blob storage in snake case, from the UI or API in camel case."""
+
+import json
+from typing import Any
+
+from codemod.provider.prompt import field
+from codemod.traffic.faults import BadRow, OtherRow
+from codemod.traffic.fields import (
+    api_parameters,
+    checked_body,
+    read_route,
+    read_time,
+    refuse_altered,
+)
+from codemod.traffic.row import Row, Usage
+
+# Langfuse's OpenAI integration logs these where the program passed nothing.
+_FILLED_IN = {
+    "temperature": (1, "1"),
+    "top_p": (1, "1"),
+    "frequency_penalty": (0, "0"),
+    "presence_penalty": (0, "0"),
+    "max_tokens": ("inf", "Infinity", float("inf")),
+}
+_DEFAULT_NAMES = ("OpenAI-generation", "ChatOpenAI", "AzureChatOpenAI")
+_READS = ("input_cached_tokens", "input_cache_read", "cache_read_input_tokens")
+_WRITES = ("input_cache_write_tokens", "input_cache_creation", "cache_creation_input_tokens")
+
+
+def claims(record: dict[str, Any]) -> bool:
+    return "type" in record and ("start_time" in record or "startTime" in record)
+
+
+def read(record: dict[str, Any], source: str) -> Row:
+    if str(record["type"]).upper() != "GENERATION":
+        raise OtherRow("observations that are not generations")
+    model = _first(record, "provided_model_name", "providedModelName", "model")
+    if "embedding" in str(model):
+        raise OtherRow("embeddings")
+    logged = api_parameters(_decoded(_first(record, "model_parameters", "modelParameters")))
+    parameters = {k: _decoded(v) for k, v in logged.items() if v not in _FILLED_IN.get(k, ())}
+    name = read_route(record.get("name"))
+    return Row(
+        checked_body({"model": model, **parameters, **_prompt(_decoded(record.get("input")))}),
+        source,
+        time=read_time(_first(record, "start_time", "startTime")),
+        route=None if name in _DEFAULT_NAMES else name,
+        usage=_usage(_decoded(_first(record, "usage_details", "usageDetails"))),
+    )
+
+
+def _prompt(logged: Any) -> dict[str, Any]:
+    if isinstance(logged, str):
+        refuse_altered(logged)
+        if logged.startswith(("[{", '{"')):
+            raise BadRow("`input` is JSON that was cut short; export it in full")
+    extra = api_parameters(logged)
+    items = _first(logged, "messages", "input") if isinstance(logged, dict) else logged
+    if not (isinstance(items, list) and items):
+        raise BadRow("`input` holds no messages; export generations with their input")
+    # The LangChain integration logs each tool's definition as a message.
+    tools = [item for item in items if field(item, "content", "type") == "function"]
+    if tools:
+        extra["tools"] = [tool["content"] for tool in tools]
+        items = [item for item in items if item not in tools]
+    chat = all(field(item, "role") for item in items) and "instructions" not in extra
+    return {**extra, "messages" if chat and not _has_input_blocks(items) else "input": items}
+
+
+def _has_input_blocks(items: list[Any]) -> bool:
+    contents = [item["content"] for item in items if isinstance(item.get("content"), list)]
+    return any(field(block, "type") == "input_text" for blocks in contents for block in blocks)
+
+
+def _usage(details: Any) -> Usage | None:
+    """Langfuse's counts exclude each other: `input` is what was neither read nor written."""
+    if not isinstance(details, dict):
+        return None
+    counts = {k: int(v) for k, v in details.items() if str(v).isdecimal() and len(str(v)) < 16}
+    if "input" not in counts:
+        return None
+    total = sum(n for name, n in counts.items() if "input" in name)
+    output = sum(n for name, n in counts.items() if "output" in name)
+    read, written = _first(counts, *_READS), _first(counts, *_WRITES)
+    if total + output > counts.get("total", total + output):  # logged with the reads included
+        total = counts["input"]
+    return Usage(total, read, written, output if "output" in counts else None)
+
+
+def _first(record: dict[str, Any], *names: str) -> Any:
+    return next((record[name] for name in names if record.get(name) not in (None, "")), None)
+
+
+def _decoded(value: Any) -> Any:
+    """Exports hold JSON inside strings, some of it twice over."""
+    try:
+        while isinstance(value, str) and value.startswith(("[", "{", '"')):
+            value = json.loads(value)
+    except (ValueError, RecursionError):
+        pass
+    return value
