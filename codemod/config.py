@@ -24,7 +24,7 @@ def load_settings(start: Path, base: Settings = _DEFAULTS, **flags: Any) -> Sett
     given = {
         name: _checked(name, value, _flag(name))
         for name, value in flags.items()
-        if value not in (None, [], ())
+        if value not in (None, "", [], ())
     }
     if "markers" in given:
         given["markers"] = tuple(map(_unescape, given["markers"]))
@@ -49,7 +49,10 @@ def _from_file(start: Path) -> dict[str, Any]:
 
 def _read_table(file: Path) -> object:
     try:
-        tools = tomllib.loads(file.read_text("utf-8-sig")).get("tool")
+        data = file.read_bytes()
+        if b"codemod" not in data.replace(b"\0", b""):  # a fault in it is none of our business
+            return None
+        tools = tomllib.loads(data.decode("utf-8-sig")).get("tool")
     except OSError as error:
         raise UserError(f"{file} cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:

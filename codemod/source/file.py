@@ -41,9 +41,11 @@ class SourceFile:
         )
 
     def _offset(self, number: int, column: int) -> int:
-        start = self._starts[number - 1]
+        # Python 3.11 misplaces some nodes in f-string holes, even in the middle of a character.
+        start = self._starts[min(number, len(self._starts)) - 1]
         # `ast` counts columns in UTF-8 bytes, whatever the file's encoding.
-        return start + len(self.text[start : start + column].encode()[:column].decode())
+        before = self.text[start : start + column].encode()[:column]
+        return start + len(before.decode(errors="ignore"))
 
     def line(self, number: int) -> str:
         """A line, counted from 1, without its line end. Empty if there is none."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from codemod.source.root import git_top
+from codemod.source.git import git_top
 from codemod.source.tree import Tree
 
 _CONTEXT = 3

@@ -5,21 +5,26 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-_SIGNS = ("requirements*.txt", "setup.cfg", "Pipfile", "Dockerfile", ".gitignore", "*.py")
+_PROJECT_FILES = ("requirements.txt", "setup.cfg", "Pipfile", ".gitignore")
+_WEAKER_SIGNS = ("*.py", "README*", "Dockerfile", "src")
 
 
 def find_root(paths: Sequence[Path]) -> Path:
     """`paths` exist, and are resolved."""
     cwd = Path.cwd()
-    folders = [path if path.is_dir() else path.parent for path in paths] or [cwd]
+    folders = [path if os.path.isdir(path) else path.parent for path in paths] or [cwd]
     common = Path(os.path.commonpath(folders))
     if marked := project_of(common):
         return marked
-    if cwd in _upwards(common) and any(any(cwd.glob(sign)) for sign in _SIGNS):
-        common = cwd
+    above = list(_upwards(common))
+    for folder in reversed(above):
+        if any(os.path.exists(folder / name) for name in _PROJECT_FILES):
+            return folder
+        if folder == cwd and any(any(cwd.glob(sign)) for sign in _WEAKER_SIGNS):
+            common = cwd
+            break
     # Imports name a package from the folder above it.
-    outside = (folder for folder in _upwards(common) if not (folder / "__init__.py").exists())
-    return next(outside, common)
+    return next((f for f in _upwards(common) if not is_package(f)), common)
 
 
 def project_of(folder: Path) -> Path | None:
@@ -31,14 +36,18 @@ def project_of(folder: Path) -> Path | None:
     return None
 
 
-def git_top(folder: Path) -> Path | None:
-    return next((p for p in (folder, *folder.parents) if os.path.exists(p / ".git")), None)
+def is_package(folder: Path) -> bool:
+    return os.path.exists(folder / "__init__.py")
+
+
+def holds_everything(folder: Path) -> bool:
+    """Home, the temporary folder and the disk's root are no project, whatever lies in them."""
+    shared = (os.path.expanduser("~"), tempfile.gettempdir(), folder.anchor)
+    return str(folder) in map(os.path.realpath, shared)
 
 
 def _upwards(folder: Path) -> Iterator[Path]:
-    """`folder` and its parents, short of those that hold everything and are no project."""
-    shared = {os.path.realpath(p) for p in (os.path.expanduser("~"), tempfile.gettempdir())}
     for above in (folder, *folder.parents):
-        if str(above) in shared or above == above.parent:
+        if holds_everything(above):
             return
         yield above

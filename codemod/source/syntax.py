@@ -1,15 +1,55 @@
-"""Text to syntax tree."""
+"""Text to syntax tree, quietly and within limits."""
 
 import ast
+import itertools
 import warnings
+
+MAX_DEPTH = 2000  # Python 3.11 itself stops compiling at about 3,000
 
 
 def parse(text: str) -> ast.Module:
     """Raises SyntaxError, whatever is wrong."""
+    if "\0" in text:
+        raise SyntaxError("it has null bytes; if it is UTF-16, save it as UTF-8")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (RecursionError, MemoryError):
-        raise SyntaxError("an expression nests too deeply") from None
+            module = _parse(text)
+    except (RecursionError, MemoryError):  # the second is how the parser's stack overflows
+        raise _too_deep(None) from None
     except ValueError as error:
         raise SyntaxError(str(error)) from None
+    _check_depth(module, text)
+    return module
+
+
+def _parse(text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except SyntaxError:
+        from codemod.source.newer import parse_newer
+
+        return parse_newer(text)
+
+
+def _check_depth(module: ast.Module, text: str) -> None:
+    # A level takes a character, so only nodes on enough text need a visit.
+    ends = [0, *itertools.accumulate(map(len, text.encode().splitlines(keepends=True)))]
+    pending: list[tuple[ast.AST, int]] = [(module, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if isinstance(node, ast.stmt | ast.expr):
+            if depth > MAX_DEPTH:
+                raise _too_deep(node.lineno)
+            size = ends[node.end_lineno or node.lineno] - ends[node.lineno - 1]
+            # In f-strings, Python 3.11 gives no line numbers to rely on.
+            if depth + size < MAX_DEPTH or isinstance(node, ast.JoinedStr):
+                continue
+        pending += [(child, depth + 1) for child in ast.iter_child_nodes(node)]
+
+
+def _too_deep(line: int | None) -> SyntaxError:
+    message = (
+        f"it nests too deeply (the limit is {MAX_DEPTH:,} levels, and each `+` is one): "
+        "split the expression, or exclude the file"
+    )
+    return SyntaxError(message, (None, line, None, None))

@@ -1,6 +1,8 @@
 """Lists the files under a root."""
 
 import os
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,33 +21,43 @@ class Listing:
 
     files: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
+    repositories: list[str] = field(default_factory=list)  # below the root
     left_out: dict[str, str] = field(default_factory=dict)  # file or folder -> why
     unlisted: dict[str, str] = field(default_factory=dict)  # folder -> the system's error
 
 
-def walk(root: Path, exclude: Patterns) -> Listing:
-    found = Listing()
-    pending: list[tuple[str, tuple[Patterns, ...]]] = [("", ())]
+def walk(
+    root: Path, exclude: Sequence[Patterns], needed: Callable[[str], bool], spare: int
+) -> Listing:
+    """Folders that are not `needed` are entered, nearest first, up to `spare` entries."""
+    found, absolute = Listing(), root.as_posix().rstrip("/") + "/"
+    pending: deque[tuple[str, tuple[Patterns, ...]]] = deque([("", ())])
     while pending:
-        folder, rules = pending.pop()
+        folder, rules = pending.popleft()
+        optional = bool(folder) and not needed(folder)
+        if optional and spare <= 0:
+            continue
         try:
-            with os.scandir(root / folder) as scan:
+            with os.scandir(absolute + folder) as scan:
                 entries = {entry.name: entry for entry in scan}
         except OSError as error:
-            found.unlisted[folder.rstrip("/")] = str(error.strerror)
+            found.unlisted[folder.rstrip("/") or "."] = str(error.strerror)
             continue
+        spare -= optional * len(entries)
         if folder and not _ENVIRONMENT.isdisjoint(entries):
             found.left_out[folder.rstrip("/")] = "in a virtual environment"
             continue
         if ".git" in entries:  # a repository does not inherit its parent's rules
             rules = _read_rules(root, folder, ".git/info/exclude")
+            if folder:
+                found.repositories.append(folder.rstrip("/"))
         if ".gitignore" in entries:
             rules = _read_rules(root, folder, ".gitignore") + rules
-        for name, entry in entries.items():
+        for name, entry in sorted(entries.items()):
             path, is_folder = folder + name, entry.is_dir(follow_symlinks=False)
             if name in _NOT_SOURCE:
                 found.left_out[path] = f"in {name}"
-            elif exclude.ignores(path, is_folder):
+            elif _ignored(exclude, absolute + path, is_folder):
                 found.left_out[path] = "excluded"
             elif _ignored(rules, path, is_folder):
                 found.left_out[path] = "ignored by .gitignore"
@@ -67,7 +79,7 @@ def _read_rules(root: Path, folder: str, name: str) -> tuple[Patterns, ...]:
     return (Patterns(text.split("\n"), folder),) if text else ()
 
 
-def _ignored(rules: tuple[Patterns, ...], path: str, is_folder: bool) -> bool:
+def _ignored(rules: Sequence[Patterns], path: str, is_folder: bool) -> bool:
     for patterns in rules:  # the nearest file decides
         if (verdict := patterns.ignores(path, is_folder)) is not None:
             return verdict

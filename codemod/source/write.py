@@ -2,17 +2,16 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 import signal
 import stat
-import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from codemod.errors import UserError
-from codemod.source.root import git_top
+from codemod.source.git import git_top, uncommitted_files
 from codemod.source.tree import Tree
 
 _STOPS = [
@@ -24,49 +23,45 @@ class _Refused(Exception):
     pass
 
 
-def write(tree: Tree, files: Mapping[str, bytes | None]) -> None:
-    """A value of None deletes the file."""
-    changed = [path for path in files if files[path] != tree.read(path)]
-    # New modules first and deletions last, so that even a power cut breaks no import.
-    changed.sort(key=lambda path: (files[path] is None, tree.read(path) is not None, path))
-    with _held_signals() as stops, contextlib.ExitStack() as cleanup:
-        staged: dict[str, tuple[Path | None, Path | None]] = {}
-        done: list[str] = []
-        path = ""
-        try:
-            for path in changed:
-                _check(tree, path)
-                staged[path] = _stage(tree.root / path, files[path], cleanup)
-            for path in changed:
-                if stops:
-                    raise _Refused("interrupted before it was written")
-                _check(tree, path)
-                _move(staged[path][0], tree.root / path)
-                done.append(path)
-        except (OSError, _Refused) as error:
-            stuck = [p for p in reversed(done) if not _restore(staged[p][1], tree.root / p)]
-            outcome = "Nothing was changed."
-            if stuck:
-                outcome = f"These could not be put back: {', '.join(map(tree.show, stuck))}."
-            why = error.strerror if isinstance(error, OSError) else error
-            raise UserError(f"cannot write {tree.show(path)}: {why}. {outcome}") from None
+class _Staged(NamedTuple):
+    """Temporary files with each content. None stands for "no file"."""
+
+    new: Path | None
+    old: Path | None
 
 
 def uncommitted(tree: Tree, paths: Iterable[str]) -> list[str]:
     """Those of `paths` that git could not give back. Empty outside a repository."""
-    top = git_top(tree.root)
-    if top is None:
-        return []
-    names = {(tree.root / path).relative_to(top).as_posix(): path for path in paths}
-    # A repository's own configuration can name a program as its fsmonitor.
-    git = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false"]
-    status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
-    try:
-        listed = subprocess.run([*git, *status], cwd=top, capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
-        return []
-    dirty = {os.fsdecode(entry[3:]) for entry in listed.split(b"\0")}
-    return sorted(path for name, path in names.items() if name in dirty)
+    tops = {path: git_top((tree.root / path).parent) for path in paths}
+    dirty = {file for top in set(tops.values()) if top for file in uncommitted_files(top)}
+    return sorted(path for path in tops if tree.root / path in dirty)
+
+
+def write(tree: Tree, files: Mapping[str, bytes | None]) -> None:
+    """A value of None deletes the file. Raises UserError, with the tree as it was."""
+    changed = [path for path in files if files[path] != tree.read(path)]
+    # New modules first and deletions last, so that even a power cut breaks no import.
+    changed.sort(key=lambda path: (files[path] is None, tree.read(path) is not None, path))
+    with _held_signals() as stops, contextlib.ExitStack() as cleanup:
+        staged: dict[str, _Staged] = {}
+        done: list[str] = []
+        try:
+            for path in changed:
+                _check(tree, path, stops)
+                staged[path] = _stage(tree.root / path, files[path], cleanup)
+            for path in changed:
+                _check(tree, path, stops)
+                _move(staged[path].new, tree.root / path)
+                done.append(path)
+        except (OSError, _Refused) as error:
+            with contextlib.suppress(OSError):  # stopping here also breaks no import
+                while done:
+                    _move(staged[done[-1]].old, tree.root / done[-1])
+                    done.pop()
+            kept = ", ".join(map(tree.show, done))
+            outcome = f"These could not be put back: {kept}." if done else "Nothing was changed."
+            why = error.strerror if isinstance(error, OSError) else error
+            raise UserError(f"cannot write {tree.show(path)}: {why}. {outcome}") from None
 
 
 @contextlib.contextmanager
@@ -75,13 +70,15 @@ def _held_signals() -> Iterator[list[int]]:
     received: list[int] = []
     with contextlib.ExitStack() as handlers:
         if threading.current_thread() is threading.main_thread():
-            for stop in _STOPS:
+            for stop in (s for s in _STOPS if signal.getsignal(s) != signal.SIG_IGN):
                 before = signal.signal(stop, lambda number, _: received.append(number))
                 handlers.callback(signal.signal, stop, before)
         yield received
 
 
-def _check(tree: Tree, path: str) -> None:
+def _check(tree: Tree, path: str, stops: list[int]) -> None:
+    if stops:
+        raise _Refused("interrupted")
     file = tree.root / path
     if os.path.realpath(file) != str(file) or not file.is_relative_to(tree.root):
         raise _Refused("it is a link, or outside the project")
@@ -92,9 +89,7 @@ def _check(tree: Tree, path: str) -> None:
         raise _Refused("it is read-only")
 
 
-def _stage(
-    file: Path, data: bytes | None, cleanup: contextlib.ExitStack
-) -> tuple[Path | None, Path | None]:
+def _stage(file: Path, data: bytes | None, cleanup: contextlib.ExitStack) -> _Staged:
     """Put the new and the old content beside `file`. From here on, no step needs space."""
     for folder in reversed(file.parents):
         if not folder.exists():
@@ -102,20 +97,18 @@ def _stage(
             cleanup.callback(_remove_if_empty, folder)
     new = None if data is None else _beside(file, data, cleanup)
     old = _beside(file, file.read_bytes(), cleanup) if file.exists() else None
-    if old:
-        shutil.copystat(file, old)
-    return new, old
+    return _Staged(new, old)
 
 
 def _beside(file: Path, data: bytes, cleanup: contextlib.ExitStack) -> Path:
-    temporary = file.with_name(f".codemod-{secrets.token_hex(6)}.tmp")
+    temporary = file.with_name(f".codemod-{os.urandom(6).hex()}.tmp")
     with temporary.open("xb") as out:
         cleanup.callback(temporary.unlink, missing_ok=True)
         if file.exists():
             if hasattr(os, "chown"):
-                with contextlib.suppress(PermissionError):  # only root may give a file away
+                with contextlib.suppress(OSError):  # only root may give a file away
                     os.chown(temporary, file.stat().st_uid, file.stat().st_gid)
-            shutil.copymode(file, temporary)
+            shutil.copystat(file, temporary)  # with access lists; writing renews the time
         out.write(data)
         out.flush()
         os.fsync(out.fileno())
@@ -127,14 +120,6 @@ def _move(content: Path | None, file: Path) -> None:
         os.replace(content, file)
     else:
         file.unlink()
-
-
-def _restore(old: Path | None, file: Path) -> bool:
-    try:
-        _move(old, file)
-    except OSError:
-        return False
-    return True
 
 
 def _remove_if_empty(folder: Path) -> None:
