@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from codemod import __version__
+from codemod.cli.record import record
 from codemod.errors import UserError
 
 app = typer.Typer(
@@ -31,6 +32,9 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+app.command(context_settings={"allow_interspersed_args": False})(record)
 
 
 def main() -> None:

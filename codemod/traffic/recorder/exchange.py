@@ -1,0 +1,65 @@
+"""One HTTP request from the program, and what it gets back."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+Headers = Sequence[tuple[str, str]]
+
+_DEPLOYMENT = re.compile(r"/(?:deployments|engines)/([^/?]+)/")
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    target: str  # the path and the query
+    headers: Headers
+    data: bytes
+
+    @property
+    def endpoint(self) -> str:
+        path = self.target.partition("?")[0].rstrip("/")
+        return "chat/completions" if path.endswith("/chat/completions") else path.split("/")[-1]
+
+    @cached_property
+    def body(self) -> dict[str, Any] | None:
+        """The JSON object. Where only the path names the model, as on Azure, it is added."""
+        try:
+            body = json.loads(self.data)
+        except (ValueError, RecursionError):
+            return None
+        if not isinstance(body, dict):
+            return None
+        if not body.get("model") and (deployment := _DEPLOYMENT.search(self.target)):
+            body["model"] = unquote(deployment[1])
+        return body
+
+    @property
+    def is_send(self) -> bool:
+        if self.method != "POST" or self.endpoint not in ("chat/completions", "responses"):
+            return False
+        if self.body is None:
+            return False
+        if self.endpoint == "responses" and "messages" not in self.body:
+            return isinstance(self.body.get("input"), str | list | None)
+        return isinstance(self.body.get("messages"), list)
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Headers
+    chunks: Iterable[bytes]  # raises OSError where the provider's stream breaks
+
+
+def json_response(status: int, body: object) -> Response:
+    return Response(status, [("Content-Type", "application/json")], [json.dumps(body).encode()])
+
+
+def error(status: int, message: str) -> Response:
+    fields = {"message": f"codemod record: {message}", "type": "invalid_request_error"}
+    return json_response(status, {"error": {**fields, "param": None, "code": None}})
