@@ -1,0 +1,97 @@
+"""Edits the user's files, dropping each group that cannot land whole."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from codemod.analysis.edits import Edit
+from codemod.rewrite import module
+from codemod.rewrite.calls import node_of
+from codemod.rewrite.draft import Draft
+from codemod.rewrite.own_imports import Spelling
+from codemod.rewrite.packages import Packages
+from codemod.rewrite.placement import place, place_named
+from codemod.rewrite.splice import Refused
+from codemod.settings import Settings
+from codemod.source.tree import Tree
+
+
+def edit_files(
+    packages: Packages,
+    groups: Sequence[Sequence[Edit]],
+    settings: Settings,
+    existing: Collection[str],
+) -> tuple[dict[str, bytes], set[str], dict[int, str]]:
+    """(the changed files, the generated modules that they import, the refused groups)."""
+    refused: dict[int, str] = {}
+    drafts: dict[str, Draft] = {}
+    while True:
+        edits = dict.fromkeys(
+            e for i, group in enumerate(groups) if i not in refused for e in group
+        )
+        drafts, faults = _draft(packages, list(edits), drafts, existing)
+        if not faults:
+            files, homes, faults = _finish(packages, drafts, settings, existing)
+        if not faults:
+            return files, homes, refused
+        for index, group in enumerate(groups):
+            if index not in refused and (edit := next((e for e in group if e in faults), None)):
+                where = f"{packages.tree.show(edit.path)}:{node_of(edit).lineno}"
+                refused[index] = f"{where}: {faults[edit]}"
+
+
+def _draft(
+    packages: Packages,
+    edits: Sequence[Edit],
+    earlier: Mapping[str, Draft],
+    existing: Collection[str],
+) -> tuple[dict[str, Draft], dict[Edit, str]]:
+    by_path: dict[str, list[Edit]] = {}
+    for edit in edits:
+        by_path.setdefault(edit.path, []).append(edit)
+    drafts: dict[str, Draft] = {}
+    faults: dict[Edit, str] = {}
+    for path, own in by_path.items():
+        source = packages.tree.parse(path) if path in packages.tree.targets else None
+        if not source:
+            faults |= dict.fromkeys(own, "this file is not among those to migrate")
+        elif path in earlier and earlier[path].edits == own:
+            drafts[path] = earlier[path]
+        else:
+            drafts[path] = Draft(packages, source, own, module.stems(existing))
+            faults |= drafts[path].calls.refused
+    return drafts, faults
+
+
+def _finish(
+    packages: Packages, drafts: Mapping[str, Draft], settings: Settings, existing: Collection[str]
+) -> tuple[dict[str, bytes], set[str], dict[Edit, str]]:
+    new = [path for path, draft in drafts.items() if not draft.spelling]
+    if settings.runtime_module:
+        placed = place_named(packages, settings.runtime_module, new, existing)
+    else:
+        placed = place(packages, {path: drafts[path].homes() for path in new}, existing)
+    homes = {home for home, _ in placed.values()}
+    files: dict[str, bytes] = {}
+    faults: dict[Edit, str] = {}
+    for path, draft in drafts.items():
+        try:
+            spelling = draft.spelling or placed[path][1]
+            if draft.spelling or placed[path][0] in existing:
+                _require(packages.tree, spelling, draft.calls.functions)
+            files[path] = draft.finish(spelling, homes)
+        except Refused as reason:
+            faults |= dict.fromkeys(draft.edits, str(reason))
+    return files, homes, faults
+
+
+def _require(tree: Tree, spelling: Spelling, functions: Collection[str]) -> None:
+    """A module that we cannot update must have these functions already."""
+    name = spelling.module.rpartition(".")[2] + ".py"
+    paths = [path for path in tree.python if path.rpartition("/")[2] == name]
+    if not paths:
+        raise Refused(f"it imports {name}, which is missing; run `codemod revert` first")
+    for path in paths:
+        if reason := module.why_not_ours(tree, path):
+            source = tree.parse(path)
+            defined = {getattr(node, "name", "") for node in source.tree.body} if source else set()
+            if missing := set(functions) - defined:
+                raise Refused(f"{tree.show(path)} {reason}, and has no `{min(missing)}`")

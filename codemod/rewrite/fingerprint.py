@@ -1,0 +1,101 @@
+"""The self-check: two trees that differ only by our edits have the same fingerprint."""
+
+import ast
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+_Parts = tuple[str | int, ...]  # of a string: its text, and the fingerprints of its holes
+
+
+@dataclass(frozen=True)
+class _Meaning:
+    digest: int
+    parts: _Parts | None = None
+
+
+def fingerprint(tree: ast.Module, helpers: Collection[str], imports: Collection[ast.AST]) -> int:
+    """`helpers` are the file's names for our functions, and `imports` the statements for them."""
+    meanings: dict[ast.AST, _Meaning] = {}
+
+    def digest(value: object) -> int:
+        if isinstance(value, ast.AST):
+            return meanings[value].digest
+        if isinstance(value, list):
+            kept = [v for v in value if v not in imports and not is_mark_line(v, helpers)]
+            return hash(tuple(map(digest, kept)))
+        return hash(repr(value))
+
+    def meaning(node: ast.AST) -> _Meaning:
+        if call := helper_call(node, helpers):
+            return meanings[call.args[0]]
+        if (parts := _parts(node, meanings)) is not None:
+            return _Meaning(hash(parts), parts)
+        fields = dict(ast.iter_fields(node))
+        if isinstance(node, ast.List | ast.Tuple):
+            fields["elts"] = _ungrouped(node.elts, helpers)
+        return _Meaning(hash((type(node), *map(digest, fields.values()))))
+
+    for node in reversed(list(ast.walk(tree))):  # children first, and without recursion
+        meanings[node] = meaning(node)
+    return meanings[tree].digest
+
+
+def helper_call(node: object, helpers: Collection[str]) -> ast.Call | None:
+    match node:
+        case ast.Call(func=ast.Name(id=name), args=[first, *_]) if name in helpers:
+            return None if isinstance(first, ast.Starred) else node
+    return None
+
+
+def is_mark_line(node: object, helpers: Collection[str]) -> bool:
+    """Is it a statement that does nothing but mark a variable?"""
+    if not isinstance(node, ast.Expr) or not (call := helper_call(node.value, helpers)):
+        return False
+    value = joined(call.args[0]) or call.args[0]
+    while isinstance(value, ast.Attribute):
+        value = value.value
+    return isinstance(value, ast.Name)
+
+
+def joined(node: ast.AST) -> ast.expr | None:
+    """The `x` in `"...".join(x)`."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Constant(), attr="join"), args=[items]):
+            return items
+    return None
+
+
+def _ungrouped(items: Sequence[ast.expr], helpers: Collection[str]) -> list[ast.expr]:
+    if not items:
+        return []
+    first = items[0]
+    while call := helper_call(first, helpers):
+        first = call.args[0]
+    group = joined(first)
+    return [
+        *(_ungrouped(group.elts, helpers) if isinstance(group, ast.List) else [first]),
+        *items[1:],
+    ]
+
+
+def _parts(node: ast.AST, meanings: dict[ast.AST, _Meaning]) -> _Parts | None:
+    """A string's parts, which are the same wherever it is closed and opened again."""
+    match node:
+        case ast.Constant(value=str(text)):
+            return (text,) if text else ()
+        case ast.JoinedStr():
+            found = [meanings[value] for value in node.values]
+        case ast.BinOp(op=ast.Add()):
+            found = [meanings[node.left], meanings[node.right]]
+            if any(side.parts is None for side in found):
+                return None
+        case _:
+            return None
+    parts: list[str | int] = []
+    for each in found:
+        for part in (each.digest,) if each.parts is None else each.parts:
+            if parts and isinstance(part, str) and isinstance(parts[-1], str):
+                parts[-1] += part
+            else:
+                parts.append(part)
+    return tuple(parts)

@@ -1,0 +1,73 @@
+"""Where ruff's import sorter, or isort, would put an import."""
+
+import ast
+import re
+import sys
+from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from codemod.rewrite.packages import Packages
+from codemod.rewrite.style import Style
+
+Import = ast.Import | ast.ImportFrom
+_FUTURE, _STANDARD, _THIRD_PARTY, _FIRST_PARTY, _RELATIVE = range(5)
+
+
+class Rank(NamedTuple):
+    section: int
+    is_from: bool
+    nearness: int
+    name: str
+
+
+class Order:
+    def __init__(self, packages: Packages, path: str, style: Style, new: Collection[str]) -> None:
+        """`new` are the paths of modules that are about to be written."""
+        self.packages, self.style, self.new = packages, style, new
+        file = PurePosixPath(path)
+        self.own_package = ""
+        for folder in file.parents:
+            if not packages.is_regular(folder):
+                break
+            self.own_package = folder.name
+        # Without settings nothing says where the sorter runs, so follow what a reader expects.
+        self.roots = style.import_roots or (*file.parents, PurePosixPath("src"))
+
+    def place(self, block: Sequence[Import], module: str) -> int:
+        """The index in `block` for `from module import ...`."""
+        ours = self.rank_of(module)
+        at = max((i + 1 for i, node in enumerate(block) if self.rank(node) <= ours), default=0)
+        # In an unsorted block, a package's `__init__` must not come to run earlier than it did.
+        package = module.partition(".")[0]
+        tops = [_module(node).partition(".")[0] for node in block]
+        return max(at, tops.index(package)) if package and package in tops else at
+
+    def rank(self, node: Import) -> Rank:
+        return self.rank_of(_module(node), isinstance(node, ast.ImportFrom))
+
+    def rank_of(self, module: str, is_from: bool = True) -> Rank:
+        name = module.lstrip(".")
+        natural = re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.lower())
+        is_from = is_from and not self.style.sorts_by_module
+        return Rank(self._section(module), is_from, len(name) - len(module), natural)
+
+    def _section(self, module: str) -> int:
+        top = module.partition(".")[0]
+        if not top:
+            return _RELATIVE
+        if top == "__future__":
+            return _FUTURE
+        if top in self.style.first_party:
+            return _FIRST_PARTY
+        if top in sys.stdlib_module_names:
+            return _STANDARD
+        places = (root.joinpath(*module.split(".")) for root in self.roots)
+        here = any(self.packages.exists(place) or f"{place}.py" in self.new for place in places)
+        return _FIRST_PARTY if here or top == self.own_package else _THIRD_PARTY
+
+
+def _module(node: Import) -> str:
+    if isinstance(node, ast.Import):
+        return node.names[0].name
+    return "." * node.level + (node.module or "")

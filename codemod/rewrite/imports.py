@@ -1,0 +1,135 @@
+"""Adds our import to a file, and takes it out again with the blank lines that came with it."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from codemod.rewrite.import_order import Import, Order
+from codemod.rewrite.outline import Outline
+from codemod.rewrite.own_imports import OwnImport, Spelling, import_lines
+from codemod.rewrite.splice import Refused, Splice, replace
+from codemod.rewrite.unwrap import remove_statement
+
+_NOQA = "  # noqa: E402"
+_PATH_EDIT = re.compile(r"\bsys\.path\b|\baddsitedir\(")
+_DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def head_of(outline: Outline, first_use: int) -> list[ast.stmt]:
+    """The top-level statements before which the import could go, given an offset."""
+    body = outline.source.tree.body
+    end = next(i for i, node in enumerate(body) if outline.span(node)[1] > first_use)
+    start = int(ast.get_docstring(outline.source.tree) is not None)
+    for index, node in enumerate(body[:end]):
+        if not isinstance(node, _DEFINITION) and _PATH_EDIT.search(
+            outline.code, *outline.span(node)
+        ):
+            start = index + 1
+    return body[start : end + 1]
+
+
+def blocks_of(head: Sequence[ast.stmt]) -> list[list[Import]]:
+    runs = (list(run) for _, run in groupby(head, key=lambda node: isinstance(node, Import)))
+    return [block for run in runs if (block := [n for n in run if isinstance(n, Import)])]
+
+
+def add_import(
+    outline: Outline,
+    head: Sequence[ast.stmt],
+    block: Sequence[Import],
+    spelling: Spelling,
+    names: Mapping[str, str],
+    order: Order,
+) -> Splice:
+    quiet = any(re.search(r"noqa.*E402", outline.source.line(node.lineno)) for node in block)
+    comment = _NOQA if quiet else ""
+    lines = import_lines(spelling, names, _unit(outline), order.style.line_length, comment)
+    if not block:
+        if not head:
+            raise Refused("no import can go before this statement")
+        return _insert_above(
+            outline, head[0], lines + [""] * (1 + isinstance(head[0], _DEFINITION))
+        )
+    if spelling.either_way:
+        return _insert_below(outline, block[-1], ["", *lines])
+
+    index, section = order.place(block, spelling.module), order.rank_of(spelling.module).section
+    previous, following = block[index - 1] if index else None, next(iter(block[index:]), None)
+    if previous and order.rank(previous).section == section:
+        return _insert_below(outline, previous, lines)
+    if following and order.rank(following).section == section:
+        return _insert_above(outline, following, lines)
+    if not previous:
+        return _insert_above(outline, block[0], [*lines, ""])
+    packed = following and not _blank_below(outline, previous)
+    return _insert_below(outline, previous, lines if packed else ["", *lines])
+
+
+def extend_import(
+    outline: Outline, imports: Sequence[OwnImport], names: Mapping[str, str], limit: int
+) -> Splice | None:
+    """Adds `names` to our statements, if they stand together and hold no comment."""
+    body = outline.source.tree.body
+    first, last = imports[0].statement, imports[-1].statement
+    start, end = outline.span(first)[0], outline.span(last)[1]
+    if body.index(last) - body.index(first) >= len(imports):
+        return None
+    comment = _NOQA if _NOQA in outline.source.line(first.lineno) else ""
+    end += len(_NOQA) * outline.text.startswith(_NOQA, end)
+    if "#" in outline.text[start:end].replace(_NOQA, ""):
+        return None
+    merged = {**dict(name for each in imports for name in each.names), **names}
+    lines = import_lines(imports[0].spelling, merged, _unit(outline), limit, comment)
+    return replace(start, end, outline.newline(start).join(lines))
+
+
+def remove_import(outline: Outline, ours: OwnImport, keep: Mapping[str, str]) -> list[Splice]:
+    """`keep` are the names in it that the user's own code needs."""
+    statement, body = ours.statement, outline.source.tree.body
+    start, end = outline.span(statement)
+    if keep:
+        lines = import_lines(ours.spelling, keep, _unit(outline), limit=1000)
+        return [replace(start, end, (outline.newline(start) + outline.indent(start)).join(lines))]
+    rest = outline.text[end : outline.line_end(end)[0]]
+    if statement not in body or not outline.starts_line(start) or rest not in ("", _NOQA):
+        return remove_statement(outline, statement)
+
+    index = body.index(statement)
+    start, end = outline.line_start(start), outline.line_end(end)[1]
+    follows_import = index > 0 and isinstance(body[index - 1], Import)
+    leads_import = any(isinstance(node, Import) for node in body[index + 1 : index + 2])
+    if leads_import and not _blank_below(outline, statement):
+        return [replace(start, end)]
+    if follows_import:
+        above = outline.line_above(start)
+        return [replace(start if outline.text[above:start].strip() else above, end)]
+    while end < len(outline.text) and outline.line_end(end)[0] == end:
+        end = outline.line_end(end)[1]
+    return [replace(start, end)]
+
+
+def _insert_above(outline: Outline, statement: ast.stmt, lines: Sequence[str]) -> Splice:
+    start = outline.span(statement)[0]
+    if not outline.starts_line(start):
+        raise Refused("no import can go before this statement; put it on a line of its own")
+    at = outline.above(statement)
+    if isinstance(statement, Import) and outline.before(start) < 0:
+        at = outline.line_start(start)  # what is above the first import is about the file
+    return Splice(at, at, (0, 0), "".join(line + outline.newline(start) for line in lines))
+
+
+def _insert_below(outline: Outline, statement: ast.stmt, lines: Sequence[str]) -> Splice:
+    end = outline.span(statement)[1]
+    if outline.code[end : outline.line_end(end)[0]].strip(" \t\f;"):
+        raise Refused("no import can go after this one; put it on a line of its own")
+    at = outline.line_end(end)[1]
+    return Splice(at, at, (0, 0), "".join(line + outline.newline(end) for line in lines))
+
+
+def _blank_below(outline: Outline, statement: ast.stmt) -> bool:
+    return not outline.source.line((statement.end_lineno or 0) + 1).strip()
+
+
+def _unit(outline: Outline) -> str:
+    return "\t" if re.search(r"[\r\n]\t", outline.code) else " " * 4

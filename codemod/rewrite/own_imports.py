@@ -1,0 +1,86 @@
+"""Recognises a file's imports of the generated module, and spells them."""
+
+import ast
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from codemod.analysis.edits import MARKS, WRAPPERS
+from codemod.rewrite.transformers import import_statement
+
+HELPERS = MARKS | WRAPPERS
+DEFAULT_NAME = "prompt_layout"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    module: str  # as written after `from`
+    either_way: bool = False  # the file may be run as a script, or imported from its package
+
+
+@dataclass(frozen=True)
+class OwnImport:
+    statement: ast.stmt
+    spelling: Spelling
+    names: tuple[tuple[str, str], ...]  # (name, local name)
+
+
+def own_imports(tree: ast.Module, stems: Collection[str]) -> list[OwnImport]:
+    """`stems` are the file names of the project's generated modules, without `.py`."""
+    found: list[OwnImport] = []
+    nested: set[ast.AST] = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.If(
+                test=ast.Name(id="__package__"),
+                body=[ast.ImportFrom() as first, *_],
+                orelse=[_, *_],
+            ) if all(_is_ours(each, stems) for each in node.body + node.orelse):
+                nested.update(node.body + node.orelse)
+                names = tuple(name for each in node.body for name in _names(each))
+                found.append(OwnImport(node, Spelling(first.module or "", True), names))
+            case ast.ImportFrom() if node not in nested and _is_ours(node, stems):
+                module = "." * node.level + (node.module or "")
+                found.append(OwnImport(node, Spelling(module), _names(node)))
+    return sorted(found, key=lambda each: each.statement.lineno)
+
+
+def local_names(imports: list[OwnImport]) -> dict[str, str]:
+    """A helper's name -> its name in the file."""
+    return {name: local for each in imports for name, local in each.names if name in HELPERS}
+
+
+def _is_ours(node: ast.stmt, stems: Collection[str]) -> bool:
+    if not isinstance(node, ast.ImportFrom):
+        return False
+    stem = (node.module or "").rpartition(".")[2]
+    return (DEFAULT_NAME in stem or stem in stems) and any(a.name in HELPERS for a in node.names)
+
+
+def _names(node: ast.stmt) -> tuple[tuple[str, str], ...]:
+    assert isinstance(node, ast.ImportFrom)
+    return tuple((alias.name, alias.asname or alias.name) for alias in node.names)
+
+
+def import_lines(
+    spelling: Spelling, names: Mapping[str, str], unit: str, limit: int, comment: str = ""
+) -> list[str]:
+    """Spelled as ruff's import sorter would: each alias has a statement of its own."""
+    if spelling.either_way:
+        relative, flat = (
+            [unit + line for line in import_lines(Spelling(module), names, unit, limit - 4)]
+            for module in (f".{spelling.module}", spelling.module)
+        )
+        return ["if __package__:", *relative, "else:", *flat]
+    plain = sorted(pair for pair in names.items() if pair[0] == pair[1])
+    lines = []
+    for group in sorted([plain, *([pair] for pair in names.items() if pair not in plain)]):
+        if not group:
+            continue
+        line = import_statement(spelling.module, group)
+        if len(line) <= limit:
+            lines.append(line + comment)
+        else:
+            head, _, members = line.partition(" import ")
+            members_lines = [f"{unit}{member}," for member in members.split(", ")]
+            lines += [f"{head} import ({comment}", *members_lines, ")"]
+    return lines

@@ -1,0 +1,82 @@
+"""What a project's files say about its packages, and about who imports what."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from codemod.source.tree import Tree
+
+# A pattern, as parsing every file that might be an importer would take too long.
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from +(\.*)([\w.]*) +import *(\([^)]*|[^\r\n#]*)|import +([^\r\n#]*))", re.M
+)
+_LAUNCHERS = re.compile(
+    r"(?i)dockerfile|procfile|makefile|\.(py|sh|toml|cfg|ini|ya?ml|md|service)$"
+)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """An imported name: `from ..a import b` has level 2 and the parts (a, b)."""
+
+    importer: PurePosixPath
+    level: int
+    parts: tuple[str, ...]
+
+    @property
+    def base(self) -> PurePosixPath:
+        """The folder at which a relative import starts."""
+        folders = self.importer.parents
+        return folders[min(self.level, len(folders)) - 1]
+
+
+class Packages:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._files = set(tree.python)
+        folders = {path.rpartition("/")[0] for path in tree.python}
+        self._folders = {str(up) for f in folders for up in PurePosixPath(f, "_").parents}
+        self._mentions: dict[str, list[Mention]] = {}
+
+    def is_regular(self, folder: PurePosixPath) -> bool:
+        return str(folder / "__init__.py") in self._files
+
+    def is_module(self, path: PurePosixPath) -> bool:
+        return f"{path}.py" in self._files
+
+    def exists(self, path: PurePosixPath) -> bool:
+        return self.is_module(path) or str(path) in self._folders
+
+    def imports_of(self, path: str) -> list[Mention]:
+        if path not in self._mentions:
+            text = (self.tree.read(path) or b"").decode("utf-8-sig", "replace")
+            self._mentions[path] = list(_read(PurePosixPath(path), text))
+        return self._mentions[path]
+
+    def importing(self, name: str) -> Iterator[Mention]:
+        """Every import in the project that has `name` among its parts."""
+        word = name.encode()
+        for path in self.tree.python:
+            if word in (self.tree.read(path) or b""):
+                yield from (each for each in self.imports_of(path) if name in each.parts)
+
+    def imports_under(self, folder: PurePosixPath) -> Iterator[Mention]:
+        start = f"{folder}/"
+        for path in self.tree.python:
+            if path.startswith(start):
+                yield from self.imports_of(path)
+
+    def is_launched_as(self, dotted: str) -> bool:
+        """Does a command or a setting name it, as in `uvicorn backend.main:app`?"""
+        word = re.compile(rb"(?<![\w/])%s\b" % re.escape(dotted.encode()))
+        texts = (self.tree.read(p) or b"" for p in self.tree.files if _LAUNCHERS.search(p))
+        return any(dotted.encode() in text and word.search(text) for text in texts)
+
+
+def _read(importer: PurePosixPath, text: str) -> Iterator[Mention]:
+    for dots, module, members, modules in _IMPORT.findall(text):
+        for item in re.sub("#.*", "", members or modules).split(","):
+            if name := re.search(r"[\w.]+|\*", item):
+                parts = f"{module}.{name[0]}".strip(".").split(".")
+                yield Mention(importer, len(dots), tuple(parts))

@@ -1,0 +1,84 @@
+"""Decides where the generated module goes, in as few copies as will do."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import PurePosixPath
+
+from codemod.errors import UserError
+from codemod.rewrite.homes import Home
+from codemod.rewrite.own_imports import DEFAULT_NAME, Spelling
+from codemod.rewrite.packages import Packages
+
+Placement = tuple[str, Spelling]  # the module's path, and how one file imports it
+
+
+def place(
+    packages: Packages, homes: Mapping[str, Sequence[Home]], existing: Collection[str]
+) -> dict[str, Placement]:
+    """`homes` lists each file's possible homes, best first. `existing` modules are used again."""
+    modules = {PurePosixPath(path).parent: PurePosixPath(path).stem for path in existing}
+    waiting, placed = dict(homes), {}
+    while waiting:
+        offers = [[*dict.fromkeys(home.folder for home in each)] for each in waiting.values()]
+        served = Counter(folder for offer in offers for folder in offer)
+        preferred = Counter(offer[0] for offer in offers)
+        folder = max(served, key=lambda f: (f in modules, served[f], preferred[f]))
+        name = modules.get(folder) or _free_name(packages, folder, existing)
+        for path, options in list(waiting.items()):
+            if home := next((home for home in options if home.folder == folder), None):
+                spelling = Spelling(home.package + name, home.either_way)
+                placed[path] = str(folder / f"{name}.py"), spelling
+                del waiting[path]
+    return placed
+
+
+def place_named(
+    packages: Packages, module: str, paths: Sequence[str], existing: Collection[str]
+) -> dict[str, Placement]:
+    """Every file imports the dotted `module`, which goes where its package is."""
+    *package, name = module.split(".")
+    placed = {}
+    for path in paths:
+        above = list(PurePosixPath(path).parents)
+        if package:
+            near = (root.joinpath(*package) for up in above for root in (up, up / "src"))
+            folders = [f for f in near if packages.exists(f) and not packages.is_module(f)]
+        else:
+            folders = [f for f in above if not packages.is_regular(f)] or above[-1:]
+        if not folders:
+            raise UserError(f"runtime-module: no package {'.'.join(package)} lies near {path}")
+        known = (f for f in folders if str(f / f"{name}.py") in existing)
+        target = next(known, folders[0]) / name
+        if f"{target}.py" not in existing and _is_taken(packages, target):
+            raise UserError(f"runtime-module: {module} is a module of the project; choose another")
+        placed[path] = f"{target}.py", Spelling(module)
+    return placed
+
+
+def _free_name(packages: Packages, folder: PurePosixPath, existing: Collection[str]) -> str:
+    """Free anywhere in the project, as two top-level modules of one name would hide each other."""
+    taken = {
+        part.removesuffix(".py")
+        for path in packages.tree.python
+        if DEFAULT_NAME in path and path not in existing
+        for part in path.split("/")
+    }
+    # Importing a submodule sets an attribute of its package.
+    init = packages.tree.read(str(folder / "__init__.py")) or b""
+    taken.update(re.findall(r"\w+", init.decode(errors="replace")))
+    name, number = DEFAULT_NAME, 1
+    while name in taken or _is_taken(packages, folder / name):
+        number += 1
+        name = f"codemod_{DEFAULT_NAME}" if number == 2 else f"{DEFAULT_NAME}_{number}"
+    return name
+
+
+def _is_taken(packages: Packages, module: PurePosixPath) -> bool:
+    """Asks the disk, which also has ignored files and links."""
+    folder = packages.tree.root / module.parent
+    return packages.exists(module) or any(
+        entry.name.lower().partition(".")[0] == module.name.lower()
+        for entry in folder.iterdir()
+        if entry.suffix in ("", ".py", ".pyi", ".pyc", ".so", ".pyd")
+    )
