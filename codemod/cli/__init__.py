@@ -7,6 +7,7 @@ import typer
 
 from codemod import __version__
 from codemod.cli.record import record
+from codemod.cli.revert import revert
 from codemod.errors import UserError
 
 app = typer.Typer(
@@ -35,6 +36,7 @@ def _options(
 
 
 app.command(context_settings={"allow_interspersed_args": False})(record)
+app.command()(revert)
 
 
 def main() -> None:
