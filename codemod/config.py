@@ -89,19 +89,16 @@ def _checked(name: str, value: object, where: str) -> Any:
     elif isinstance(default, int):
         valid, wanted = type(value) is int and value >= 0, "a whole number, 0 or more"
     else:
-        valid, wanted = _is_module(value), "a module's name or path, such as app.prompt_layout"
+        valid, wanted = _is_module(value), "a dotted name, such as app.prompt_layout"
     if not valid:
         raise UserError(f"{where} must be {wanted}, not {value!r}")
     return value
 
 
 def _is_module(value: object) -> bool:
-    if not isinstance(value, str):
+    if not isinstance(value, str) or value.endswith(".py"):
         return False
-    *folders, last = value.removesuffix(".py").split("/")
-    names = last.split(".")
-    inside = all(folder not in ("", "..") for folder in folders)
-    return inside and all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
+    return all(name.isidentifier() and not keyword.iskeyword(name) for name in value.split("."))
 
 
 def _flag(name: str) -> str:

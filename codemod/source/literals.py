@@ -100,12 +100,17 @@ def _parts(
         elif token[0] == b"}":
             raise error_at(source, at, "f-string: single '}' is not allowed")
         else:
-            escape = not raw and token[0].startswith(b"\\") and len(token[0]) > 1
-            parts.append(
-                Text(*token.span(), token[0].decode("unicode_escape" if escape else "utf-8"))
-            )
+            parts.append(Text(*token.span(), token[0].decode() if raw else _unescaped(token)))
         at = parts[-1].end
     return tuple(parts), at + len(closing)
+
+
+def _unescaped(token: re.Match[bytes]) -> str:
+    is_escape = token[0].startswith(b"\\") and len(token[0]) > 1
+    try:
+        return token[0].decode("unicode_escape" if is_escape else "utf-8")
+    except UnicodeDecodeError as error:
+        raise error_at(token.string, token.start(), error.reason) from None
 
 
 def _hole(source: bytes, start: int, quote: bytes, raw: bool) -> list[Part]:
