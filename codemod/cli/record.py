@@ -81,7 +81,7 @@ def _summary(found: "Recording", output: Path, forward: bool) -> Iterator[str]:
     if found.unreadable_cuts:
         yield "warning: some cuts could not be read; `codemod migrate` updates the module."
     if found.status:
-        cause = "" if forward or not found.requests else " It got canned replies; see --reply."
-        yield f"The command exited with status {found.status}.{cause}"
+        hint = "" if forward else " If it fails only here, see --reply, --only and --forward."
+        yield f"The command exited with status {found.status}.{hint}"
     if found.requests:
         yield f"Next: codemod validate --traffic {shlex.quote(str(output))}"

@@ -24,7 +24,7 @@ def for_canned(given: Mapping[str, str], origin: str, only: str | None) -> dict[
     known = openai | azure | dict.fromkeys(_AZURE_TOKENS, _PLACEHOLDER)
     new = {name: value for name, value in known.items() if name in given}
     if only != "azure":
-        new |= openai
+        new |= {name: value for name, value in openai.items() if name not in _harmful(given)}
     if only != "openai":
         version = first_set(given, *endpoints.AZURE_VERSIONS) or _AZURE_VERSION
         new |= azure | dict.fromkeys(endpoints.AZURE_VERSIONS, version)
@@ -43,7 +43,7 @@ def for_forwarding(given: Mapping[str, str], listen: Callable[[str], str]) -> di
     usual = endpoints.OPENAI_URL if first_set(given, "OPENAI_API_KEY") else None
     openai = url_from(given, *endpoints.OPENAI_URLS) or usual
     if openai and not endpoints.says_azure(given):
-        urls = dict.fromkeys(endpoints.OPENAI_URLS, openai) | urls
+        urls = {n: openai for n in endpoints.OPENAI_URLS if n not in _harmful(given)} | urls
     if not urls:
         raise UserError(
             "--forward needs OPENAI_API_KEY, OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT in the "
@@ -55,6 +55,11 @@ def for_forwarding(given: Mapping[str, str], listen: Callable[[str], str]) -> di
         origin = f"{parts.scheme}://{parts.netloc}"
         new[name] = listen(origin) + (first_set(given, name) or url)[len(origin) :]
     return _direct(new)
+
+
+def _harmful(given: Mapping[str, str]) -> tuple[str, ...]:
+    """LangChain's Azure embeddings refuse to start beside the 0.x SDK's variable."""
+    return ("OPENAI_API_BASE",) if first_set(given, *endpoints.AZURE_URLS) else ()
 
 
 def _direct(environment: dict[str, str]) -> dict[str, str]:

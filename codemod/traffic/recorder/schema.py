@@ -74,12 +74,13 @@ def _scalar(kind: str, schema: dict[str, Any]) -> Any:
 
 def _number(schema: dict[str, Any], *, whole: bool) -> float:
     above, below = schema.get("exclusiveMinimum"), schema.get("exclusiveMaximum")
-    low, high = schema.get("minimum", above), schema.get("maximum", below)
+    low: float | None = schema.get("minimum", above)
+    high: float | None = schema.get("maximum", below)
     step: float = schema.get("multipleOf") or 1
     if low is not None and high is not None and not (whole or "multipleOf" in schema):
         return float(low + high) / 2
     if low is not None:
-        return (math.ceil(low / step) + (low == above and low % step == 0)) * step
+        return (math.ceil(low / step) + int(low == above and low % step == 0)) * step
     if high is not None and high <= 0:
-        return (math.floor(high / step) - (high == below and high % step == 0)) * step
+        return (math.floor(high / step) - int(high == below and high % step == 0)) * step
     return 0
