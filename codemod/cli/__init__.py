@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from codemod import __version__
+from codemod.cli.audit import audit
 from codemod.cli.record import record
 from codemod.cli.revert import revert
+from codemod.cli.validate import validate
 from codemod.errors import UserError
 
 app = typer.Typer(
@@ -35,6 +37,8 @@ def _options(
     pass
 
 
+app.command()(validate)
+app.command()(audit)
 app.command(context_settings={"allow_interspersed_args": False})(record)
 app.command()(revert)
 

@@ -51,9 +51,8 @@ def api_of(body: dict[str, Any]) -> str:
     return "chat" if "messages" in body else "responses"
 
 
-def field(body: dict[str, Any], *path: str) -> Any:
+def field(value: Any, *path: str) -> Any:
     """A nested value, or None."""
-    value: Any = body
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value

@@ -22,6 +22,7 @@ class Stop(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Shape:
     tokens: int
+    digest: bytes
     scope: str  # the key and the settings that must match too
     opening: Stop | None  # the end of the opening system messages
     endings: tuple[Stop, ...]  # of those, of user messages and of runs of tool results
@@ -59,6 +60,7 @@ def shape_of(body: dict[str, Any], prompt: Prompt) -> Shape:
     kinds = {block.kind for message in prompt.messages for block in message.blocks}
     return Shape(
         tokens=stream.tokens,
+        digest=stream.digest,
         scope=_scope(body),
         opening=endings[0] if system else None,
         endings=tuple(endings),

@@ -1,0 +1,23 @@
+"""Names what could not be read, on stderr."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from codemod.errors import FileError
+from codemod.report.plain import printable
+
+if TYPE_CHECKING:
+    from codemod.traffic.faults import Faults
+
+
+def show_faults(faults: "Faults") -> None:
+    show_errors(faults.named, "warning")
+    if (more := faults.bad_rows - len(faults.named)) > 0:
+        print(f"warning: {more:,} more bad rows", file=sys.stderr)
+    show_errors(faults.files)
+
+
+def show_errors(errors: Iterable[FileError], level: str = "error") -> None:
+    for error in errors:
+        print(printable(f"{level}: {error.path}: {error.message}"), file=sys.stderr)

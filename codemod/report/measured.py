@@ -1,0 +1,161 @@
+"""The parts of a report that only a live replay can fill."""
+
+from collections.abc import Iterator
+
+from codemod.report.document import (
+    Bar,
+    Block,
+    Bullets,
+    Chart,
+    Charts,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+)
+from codemod.report.numbers import counted, dollars, whole
+from codemod.validation.live.results import (
+    Comparison,
+    Difference,
+    Finding,
+    Latency,
+    Measured,
+    Spread,
+    Stop,
+)
+
+_NONE = "–"
+
+
+def quality_fell(measured: Measured) -> bool:
+    return any(found.finding is Finding.WORSE for found in _comparisons(measured).values())
+
+
+def measured_summary(measured: Measured) -> str:
+    findings = {found.finding for found in _comparisons(measured).values()}
+    order = (Finding.WORSE, Finding.BETTER, Finding.NO_DIFFERENCE, Finding.TOO_FEW)
+    quality = next((str(finding) for finding in order if finding in findings), "not measured")
+    sentences = [f"Latency: {_change(measured.total.difference)}.", f"Quality: {quality}."]
+    before, after = (sum(measured.failures[arm].values()) for arm in ("before", "after"))
+    if before or after:
+        sentences.append(f"Failed calls: {before:,} unmigrated, {after:,} migrated.")
+    if measured.stop is not Stop.DONE:
+        sentences.append(f"The run stopped early ({measured.stop}).")
+    return " ".join(sentences)
+
+
+def measured_sections(measured: Measured) -> Iterator[Section]:
+    yield Section("Latency", list(_latency(measured)))
+    yield Section("Quality", list(_quality(measured)))
+    yield Section("The live run", list(_run(measured)))
+
+
+def _comparisons(measured: Measured) -> dict[str, Comparison]:
+    quality = measured.quality
+    named = {
+        "Agreement with the unmigrated answer": quality.agreement,
+        "Accuracy": quality.accuracy,
+        "Your scorer": quality.scorer,
+    }
+    return {name: found for name, found in named.items() if found}
+
+
+def _change(difference: Difference | None) -> str:
+    if difference is None or difference.interval is None:
+        return "too few requests to tell"
+    low, high = difference.interval
+    if low <= 0 <= high:
+        return "no difference found"
+    return f"{abs(difference.median):,.0f} ms {'faster' if high < 0 else 'slower'} at the median"
+
+
+def _latency(measured: Measured) -> Iterator[Block]:
+    named = {"First token": measured.first_token, "Whole answer": measured.total}
+    if charts := [chart for name, found in named.items() if (chart := _chart(name, found))]:
+        yield Charts(charts)
+    rows = [
+        [
+            f"{name}, {label}",
+            *_spread(getattr(found.before, when)),
+            *_spread(getattr(found.after, when)),
+        ]
+        for name, found in named.items()
+        for when, label in (("overall", "all"), ("cold", "cold"), ("warm", "warm"))
+    ]
+    head = ["Milliseconds", "Unmigrated median", "p95", "calls", "Migrated median", "p95", "calls"]
+    yield Table(head, rows, stressed=4)
+    items: list[Text] = [f"{name}: {_paired(found.difference)}." for name, found in named.items()]
+    items.append("A call is warm if the provider read from its cache. A p95 needs 20 calls.")
+    yield Bullets(items)
+
+
+def _chart(name: str, latency: Latency) -> Chart | None:
+    before, after = latency.before.overall, latency.after.overall
+    if not (before and after):
+        return None
+    longest = max(before.median, after.median, 1)
+    arms = (("Unmigrated", "plain", before), ("Migrated", "accent", after))
+    bars = [
+        Bar(label, [(kind, spread.median / longest)], f"{whole(spread.median)} ms")
+        for label, kind, spread in arms
+    ]
+    return Chart(f"{name}, median", bars)
+
+
+def _spread(spread: Spread | None) -> list[str]:
+    if spread is None:
+        return [_NONE, _NONE, "0"]
+    p95 = _NONE if spread.p95 is None else whole(spread.p95)
+    return [whole(spread.median), p95, whole(spread.calls)]
+
+
+def _paired(difference: Difference | None) -> str:
+    if difference is None:
+        return "no pair to compare"
+    middle = f"migrated minus unmigrated is {difference.median:+,.0f} ms at the median"
+    pairs = counted(difference.pairs, "pair")
+    if difference.interval is None:
+        return f"{middle}, over {pairs}: too few for an interval"
+    low, high = difference.interval
+    return f"{middle} (95% interval {low:+,.0f} to {high:+,.0f}, {pairs})"
+
+
+def _quality(measured: Measured) -> Iterator[Block]:
+    comparisons = _comparisons(measured)
+    if not comparisons:
+        yield Paragraph("Quality was not measured: no answers could be compared.")
+        return
+    rows = [
+        [
+            name,
+            whole(found.pairs),
+            f"{found.before:.3f}",
+            f"{found.after:.3f}",
+            "{:+.3f} to {:+.3f}".format(*found.interval) if found.interval else _NONE,
+            _NONE if found.p_value is None else f"{found.p_value:.2g}",
+            str(found.finding),
+        ]
+        for name, found in comparisons.items()
+    ]
+    head = ["", "Pairs", "Unmigrated", "Migrated", "Change, 95%", "p", "Finding"]
+    yield Table(head, rows, stressed=6)
+    notes = [f"{name}: {found.test}." for name, found in comparisons.items() if found.test]
+    if measured.quality.agreement:
+        notes.append(
+            "Unmigrated agreement is the baseline: the same request sent twice. "
+            "It shows how much the answers vary anyway."
+        )
+    yield Bullets(notes)
+
+
+def _run(measured: Measured) -> Iterator[Block]:
+    kinds = sorted({kind for failures in measured.failures.values() for kind in failures})
+    if kinds:
+        arms = [measured.failures[arm] for arm in ("before", "after", "baseline")]
+        rows = [[str(kind), *(whole(arm.get(kind, 0)) for arm in arms)] for kind in kinds]
+        yield Table(["Failed calls", "Unmigrated", "Migrated", "Baseline"], rows)
+    spend = measured.spend
+    cost = f"It spent {dollars(spend.reported)} of a budget of {dollars(spend.limit)}"
+    if spend.assumed:
+        cost += f", and at most {dollars(spend.assumed)} more on calls that reported no usage"
+    yield Bullets([f"{cost}.", *([] if kinds else ["No call failed."]), *measured.notes])

@@ -1,0 +1,121 @@
+"""The tables, charts and token diffs of a validation report."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from codemod.report.document import (
+    Bar,
+    Block,
+    Chart,
+    Charts,
+    Code,
+    Paragraph,
+    Quote,
+    Table,
+    Text,
+    TokenDiff,
+)
+from codemod.report.numbers import counted, dollars, percent, whole
+from codemod.traffic.excerpt import Fork
+from codemod.validation.results import Arms, Figures, Route
+from codemod.validation.totals import Arm, Totals
+
+Labels = Mapping[Arm, str]
+_LISTED_ROUTES, _QUOTED_LINES = 20, 15
+_ROWS: dict[str, Callable[[Totals], str]] = {
+    "Input cost per 1,000 requests": lambda t: dollars(t.cost_per_1000),
+    "Cached share of input": lambda t: percent(t.cached_share),
+    "Cached tokens": lambda t: whole(t.cached_tokens),
+    "Written tokens": lambda t: whole(t.cache_write_tokens),
+    "Plain tokens": lambda t: whole(t.plain_tokens),
+    "Tokens against provisioned capacity": lambda t: whole(t.capacity_tokens),
+}
+_TEXTS = {
+    "identical": "the text is identical but for roles and boundaries",
+    "reordered": "the same text is in another order",
+    "different": "THE TEXT DIFFERS",
+    "unchanged": "nothing changes",
+}
+
+
+def figures_table(figures: Figures, labels: Labels) -> Table:
+    rows = [[name, *(show(figures.arms[arm]) for arm in labels)] for name, show in _ROWS.items()]
+    rows.append(["Distinct prefixes", *(whole(figures.prefixes[arm]) for arm in labels)])
+    if figures.later_turns["after"].requests:
+        for name, turns in (("first", figures.first_turns), ("later", figures.later_turns)):
+            title = f"Cached in {counted(turns['after'].requests, f'{name} turn')}"
+            rows.append([title, *(percent(turns[arm].cached_share) for arm in labels)])
+    return Table(["", *labels.values()], rows, stressed=3)
+
+
+def charts(arms: Arms, labels: Labels) -> Charts:
+    most = max(arms[arm].cost_per_1000 or 0 for arm in labels)
+    costs, tokens = [], []
+    for arm, label in labels.items():
+        totals = arms[arm]
+        length = (totals.cost_per_1000 or 0) / (most or 1)
+        kind = "accent" if arm == "after" else "plain"
+        costs.append(Bar(label, [(kind, length)], dollars(totals.cost_per_1000)))
+        counts = (totals.cached_tokens, totals.cache_write_tokens, totals.plain_tokens)
+        shares = [totals.share(count) or 0 for count in counts]
+        parts = list(zip(("cached", "written", "plain"), shares, strict=True))
+        tokens.append(Bar(label, parts, f"{percent(totals.cached_share)} cached"))
+    cost_chart = [Chart("Input cost per 1,000 requests", costs)] if most else []
+    return Charts([*cost_chart, Chart("Input tokens", tokens, ("cached", "written", "plain"))])
+
+
+def routes_table(routes: Sequence[Route]) -> Iterator[Block]:
+    rows: list[list[Text]] = []
+    for route in routes[:_LISTED_ROUTES]:
+        before, after = route.figures.arms["before"], route.figures.arms["after"]
+        rows.append(
+            [
+                Code(route.name),
+                whole(after.requests),
+                f"{percent(before.cached_share)} → {percent(after.cached_share)}",
+                f"{dollars(before.cost_per_1000)} → {dollars(after.cost_per_1000)}",
+                f"{route.figures.prefixes['before']:,} → {route.figures.prefixes['after']:,}",
+            ]
+        )
+    head = ["Unmigrated → migrated", "Requests", "Cached", "Cost per 1,000", "Distinct prefixes"]
+    yield Table(head, rows)
+    if len(routes) > _LISTED_ROUTES:
+        yield Paragraph(f"These are the largest {_LISTED_ROUTES} of {len(routes):,} routes.")
+
+
+def token_diffs(route: Route) -> Iterator[Block]:
+    diff, figures = route.diff, route.figures
+    yield Paragraph(_what_changes(figures))
+    if diff.cut:
+        moved = f" In this request {counted(diff.moved_tokens, 'token')} leave the system role."
+        caption = f"The cut comes after token {diff.cut.position:,}."
+        caption += moved * bool(diff.moved_tokens)
+        yield fork_diff(caption, diff.cut, "before", "after")
+    if diff.moved_static:
+        yield Paragraph("This static text now has the user role, and so less authority:")
+        lines = [Code(line) for line in diff.moved_static]
+        more = len(lines) - _QUOTED_LINES
+        yield Quote(
+            lines[:_QUOTED_LINES] + [Code(f"… and {counted(more, 'line')} more")] * (more > 0)
+        )
+    forks = {"Unmigrated, two": diff.before, "Migrated, the same two": diff.after}
+    for subject, fork in forks.items() if figures.changed else [("Two", diff.before)]:
+        if fork:
+            yield fork_diff(f"{subject} requests {parting(fork)}", fork, "one", "other")
+
+
+def parting(fork: Fork) -> str:
+    """The role is only named if it is one of the API's own."""
+    places = {role: f"a {role} message" for role in ("system", "developer", "user", "tool")}
+    places |= {"assistant": "an assistant message", "tools": "the tools or the schema"}
+    return f"first differ at token {fork.position + 1:,}, in {places.get(fork.role, 'a message')}."
+
+
+def fork_diff(caption: Text, fork: Fork, first: str, second: str) -> TokenDiff:
+    return TokenDiff(caption, fork.common, (first, fork.first), (second, fork.second))
+
+
+def _what_changes(figures: Figures) -> str:
+    found = [
+        (words, figures.texts[kind]) for kind, words in _TEXTS.items() if kind in figures.texts
+    ]
+    return " ".join(f"In {counted(count, 'request')} {words}." for words, count in found)

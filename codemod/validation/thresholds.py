@@ -1,0 +1,58 @@
+"""The limits that set the exit code. What cannot be shown to hold does not pass."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codemod.validation.live.results import Finding, Measured
+from codemod.validation.results import Check, Validation
+from codemod.validation.totals import saving
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    min_cached: float | None = None  # percent of the migrated input tokens
+    min_saving: float | None = None  # percent of the unmigrated input cost
+    max_cost_per_1000: float | None = None  # USD of input
+    max_quality_drop: float | None = None  # percentage points
+
+
+def check(validation: Validation, limits: Thresholds) -> tuple[Check, ...]:
+    checks = list(_checks(validation, limits))
+    if checks and validation.blocked:
+        checks.append(Check("no blocker", False, "the new model rejects migrated requests"))
+    return tuple(checks)
+
+
+def _checks(validation: Validation, limits: Thresholds) -> Iterator[Check]:
+    arms = validation.tally.overall.arms
+    after = arms["after"]
+    if limits.min_cached is not None:
+        yield _at_least("--min-cached", limits.min_cached, after.cached_share, "cached")
+    if limits.min_saving is not None:
+        yield _at_least("--min-saving", limits.min_saving, saving(arms["before"], after), "saved")
+    if (most := limits.max_cost_per_1000) is not None:
+        cost = after.cost_per_1000
+        finding = "unknown" if cost is None else f"${cost:,.2f} per 1,000 requests"
+        yield Check(f"--max-cost-per-1000 {most:g}", cost is not None and cost <= most, finding)
+    if limits.max_quality_drop is not None and validation.measured:
+        yield _quality(validation.measured, limits.max_quality_drop)
+
+
+def _at_least(flag: str, percent: float, share: float | None, what: str) -> Check:
+    finding = "unknown" if share is None else f"{share:.1%} {what}"
+    return Check(f"{flag} {percent:g}", share is not None and 100 * share >= percent, finding)
+
+
+def _quality(measured: Measured, points: float) -> Check:
+    flag, quality = f"--max-quality-drop {points:g}", measured.quality
+    named = {"agreement": quality.agreement, "accuracy": quality.accuracy, "score": quality.scorer}
+    drops = {
+        name: 100 * (found.before - found.after)
+        for name, found in named.items()
+        if found and found.finding is not Finding.TOO_FEW
+    }
+    if not drops:
+        return Check(flag, False, "too few answers to tell")
+    name, drop = max(drops.items(), key=lambda item: item[1])
+    finding = f"{name} fell by {drop:.1f} points" if drop > 0 else "no measure fell"
+    return Check(flag, drop <= points, finding)
