@@ -114,8 +114,17 @@ class Site:
     origins: tuple[Place, ...] = ()  # where its text is written and filled in
     sends: tuple[Send, ...] = ()
     edits: tuple[Edit, ...] = ()  # under the given settings; they land together or not at all
+    held: tuple[Edit, ...] = ()  # the edits that wait for --breakpoints or --reorder
     warnings: tuple[str, ...] = ()
     stale: str = ""  # what is wrong with a mark that the code already has
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The text with which all the requests of one route were seen to begin."""
+
+    text: str
+    varies: bool  # something that differs follows it
 
 
 @dataclass(frozen=True)

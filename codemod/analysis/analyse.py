@@ -1,0 +1,69 @@
+"""The entry to analysis: from a tree of files to sites and sends."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from codemod.analysis.find import clients, messages
+from codemod.analysis.find.links import Links
+from codemod.analysis.find.sends import find_sends
+from codemod.analysis.modules import Module
+from codemod.analysis.plan import existing, hazards
+from codemod.analysis.plan.drafts import Planner
+from codemod.analysis.plan.results import sites_of
+from codemod.analysis.project import Project
+from codemod.analysis.sites import Analysis, Opening, Status
+from codemod.analysis.trace.helpers import is_generated
+from codemod.analysis.trace.tracer import MAX_DEPTH, Tracer
+from codemod.settings import Settings
+from codemod.source.tree import Tree
+
+_FRAMES_PER_EXPRESSION = 40
+
+
+def analyse(
+    tree: Tree,
+    settings: Settings,
+    openings: Sequence[Opening] = (),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Analysis:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_EXPRESSION))
+    t = Tracer(Project(tree), settings)
+    sends = [
+        found for module in _modules(t.project, clients.WORDS) for found in find_sends(t, module)
+    ]
+    found = [
+        m
+        for module in _modules(t.project, messages.WORDS)
+        for m in messages.find_messages(t, module)
+    ]
+    found += [message for send in sends for message in messages.of_send(t, send)]
+    planner = Planner(t, Links(t, sends, found), openings)
+    mine = [message for message in found if message.frame.module.path in tree.targets]
+    drafts = []
+    for done, message in enumerate(mine):
+        progress(done, len(mine))
+        drafts += planner.drafts(message)
+    drafts = hazards.resolved(drafts, planner)
+    sound = {id(m.helper) for d in drafts for m, problem in existing.cuts(d.variant) if not problem}
+    sites = [
+        site
+        for message, group in groupby(drafts, key=lambda draft: draft.message)
+        for site in sites_of(list(group), planner, sound)
+        if message.family != messages.LOOSE or site.status not in (Status.OK, Status.TOO_SHORT)
+    ]
+    return Analysis(
+        tuple(sorted(sites, key=lambda site: site.place)),
+        tuple(
+            each.send for each in sends if each.send.place.path in tree.targets and not each.ignored
+        ),
+    )
+
+
+def _modules(project: Project, words: re.Pattern[str]) -> Iterator[Module]:
+    pattern = re.compile(words.pattern.encode())
+    for path, data in project.sources.items():
+        if pattern.search(data) and not is_generated(project, path):
+            if module := project.module(path):
+                yield module

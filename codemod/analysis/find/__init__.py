@@ -1,0 +1,1 @@
+"""Finds the sends and the messages in a project, and links them."""

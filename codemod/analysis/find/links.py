@@ -1,0 +1,151 @@
+"""Which sends each message can reach.
+
+A send that is wrapped for nothing costs a line of diff. One that is missed costs the fix. So a
+message that cannot be followed to a send is taken to reach every send that could be given it.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from codemod.analysis.find.messages import LOOSE, Message
+from codemod.analysis.find.sends import Found
+from codemod.analysis.modules import keyword, last_name
+from codemod.analysis.template import Hole, Text
+from codemod.analysis.trace.tracer import Tracer
+from codemod.analysis.trace.values import (
+    Const,
+    Instance,
+    Items,
+    Outside,
+    Pause,
+    Spread,
+    Table,
+    Value,
+    options,
+)
+
+_USES_A_MODEL = re.compile(r"invoke\(|stream\(|batch\(| \| |_agent\(|Chain\(")
+
+
+class Links:
+    def __init__(self, t: Tracer, sends: Sequence[Found], messages: Sequence[Message]) -> None:
+        self._t, self._sends = t, sends
+        self._known = {message.node for message in messages}
+        self._models = {
+            found.send.call: found for found in sends if found.send.client == "langchain"
+        }
+        self._contents: dict[Found, list[Value]] = {}
+
+    def _given(self, found: Found) -> list[Value]:
+        if found not in self._contents:
+            self._t.restart()
+            lazy = found.messages
+            self._contents[found] = list(_members(lazy.get(), set())) if lazy else []
+        return self._contents[found]
+
+    @cached_property
+    def _by_node(self) -> dict[ast.AST | None, list[Found]]:
+        linked = defaultdict(list)
+        for found in self._sends:
+            for node in {getattr(value, "node", None) for value in self._given(found)}:
+                linked[node].append(found)
+        return linked
+
+    def nearby(self, message: Message) -> list[Found]:
+        """The sends in the message's own function that are given it. This is quick to tell."""
+        if message.send:
+            return [message.send]
+        here = (found for found in self._sends if found.frame is message.frame)
+        return [
+            f for f in here if any(getattr(v, "node", None) is message.node for v in self._given(f))
+        ]
+
+    def of(self, message: Message) -> list[Found]:
+        if message.send:
+            return [message.send]
+        if message.family == "langchain" and self._models:
+            return self._chat_models(message)
+        linked = self._by_node.get(message.node, [])
+        if any(not found.send.vendor or found.frame is message.frame for found in linked):
+            return linked
+        if self._models and "invoke(" in message.frame.module.file.text and not linked:
+            return self._chat_models(message)
+        open_ended = [found for found in self._sends if self._takes_any(found, message)]
+        top = message.frame.module.path.partition("/")[0]
+        near = [found for found in open_ended if found.send.place.path.startswith(f"{top}/")]
+        return linked + (near or open_ended or list(self._models.values()))
+
+    def _takes_any(self, found: Found, message: Message) -> bool:
+        """Can this send open with a message, or for loose text a content, from who knows where?"""
+        if found.send.client == "langchain":
+            return False
+        if found.messages is None:
+            return True
+        for first in _firsts(found.messages.get(), set()):
+            if getattr(first, "node", None) not in self._known and not isinstance(first, Text):
+                return True
+        contents = (v.entries.get("content") for v in self._given(found) if isinstance(v, Table))
+        return message.family == LOOSE and any(
+            isinstance(option, Hole) for lazy in contents if lazy for option in options(lazy.get())
+        )
+
+    def _chat_models(self, message: Message) -> list[Found]:
+        """The models that the message's function uses, or else its file, or else the project."""
+        module = message.frame.module
+        used: dict[bool, list[Value]] = {True: [], False: []}
+        for node in list(module.nodes_near(_USES_A_MODEL)):
+            if model := _model_in(node):
+                self._t.restart()
+                frame = self._t.frame_around(module, node)
+                used[frame is message.frame] += _members(self._t.value(model, frame), set())
+        for values in (used[True], used[True] + used[False]):
+            nodes = [getattr(value, "node", None) for value in values]
+            found = [self._models[node] for node in dict.fromkeys(nodes) if node in self._models]
+            if found and not any(isinstance(value, Hole) for value in values):
+                return found
+        return list(self._models.values())
+
+
+def _model_in(node: ast.AST) -> ast.expr | None:
+    match node:
+        case ast.BinOp(op=ast.BitOr(), right=ast.Name() | ast.Attribute() | ast.Call() as step):
+            return step
+        case ast.Call(func=ast.Attribute(attr=name)) if re.fullmatch(
+            "a?(invoke|stream|batch)", name
+        ):
+            return getattr(node.func, "value", None)
+        case ast.Call() if last_name(node.func).endswith(("_agent", "Chain")):
+            return keyword(node, "model", "llm") or next(iter(node.args), None)
+    return None
+
+
+def _members(value: Value, seen: set[int]) -> Iterator[Value]:
+    """Everything in a list, at any depth."""
+    for option in options(value):
+        if id(option) not in seen:
+            seen.add(id(option))
+            yield option
+            for item in option.items if isinstance(option, Items) else ():
+                if not isinstance(item, Pause):
+                    yield from _members(item.value if isinstance(item, Spread) else item, seen)
+
+
+def _firsts(value: Value, seen: set[int]) -> Iterator[Value]:
+    """What a list can begin with."""
+    for option in options(value):
+        if id(option) in seen or isinstance(option, Const):
+            continue
+        seen.add(id(option))
+        if not isinstance(option, Items):
+            yield option
+            continue
+        for item in option.items:
+            if isinstance(item, Spread):
+                yield from _firsts(item.value, seen)
+            elif not isinstance(item, Pause):
+                yield from options(item)
+                if isinstance(item, Table | Instance | Outside):
+                    break

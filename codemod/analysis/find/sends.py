@@ -1,0 +1,142 @@
+"""Finds the calls that take messages to a model."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from codemod.analysis.edits import WRAPPERS, Wrap
+from codemod.analysis.find import vendors
+from codemod.analysis.find.clients import CLIENTS, WORDS, Callee, Client
+from codemod.analysis.modules import Module
+from codemod.analysis.sites import Parameter, Place, Send
+from codemod.analysis.template import Text
+from codemod.analysis.trace import containers, verdicts
+from codemod.analysis.trace.tracer import Tracer
+from codemod.analysis.trace.values import (
+    NONE,
+    Arguments,
+    Const,
+    Frame,
+    Lazy,
+    Outside,
+    Value,
+    options,
+)
+
+# Only these bear on the cache or can be rejected, and tracing a parameter takes time.
+_OF_INTEREST = frozenset(
+    {"model", "tools", "functions", "response_format", "text", "text_format", "max_tokens"}
+    | {"temperature", "top_p", "logprobs", "stop", "n", "reasoning", "reasoning_effort"}
+    | {"frequency_penalty", "presence_penalty", "logit_bias", "previous_response_id"}
+    | {"conversation", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"}
+)
+_INNER = {"reasoning": "effort", "prompt_cache_options": "mode"}
+_PARAMETER_HOPS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    send: Send
+    arguments: Arguments
+    frame: Frame
+    ignored: bool
+
+    @property
+    def messages(self) -> Lazy | None:
+        return self.arguments.at(None, "messages", "input")
+
+
+def find_sends(t: Tracer, module: Module) -> Iterator[Found]:
+    for node in list(module.nodes_near(WORDS)):
+        if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Load):
+            continue
+        if isinstance(module.parents[node], ast.Attribute):
+            continue
+        t.restart()
+        frame = t.frame_around(module, node)
+        use, wrapped = _unwrapped(t, node, frame)
+        call = _call_of(use, frame)
+        given = partial(_arguments, t, use, call, frame)
+        callee = Callee(t, node, frame, given, called=call is not None and call.func is use)
+        if client := next(filter(None, (recognise(callee) for recognise in CLIENTS)), None):
+            send = _send(t, client, node, call, module, wrapped)
+            yield Found(send, client.arguments, frame, module.ignores(node))
+
+
+def _unwrapped(t: Tracer, node: ast.expr, frame: Frame) -> tuple[ast.expr, bool]:
+    parent = frame.module.parents[node]
+    if isinstance(parent, ast.Call) and node in parent.args:
+        helper = t.mark_of(parent, frame)
+        if helper and helper.function in WRAPPERS:
+            return parent, True
+    return node, False
+
+
+def _call_of(use: ast.expr, frame: Frame) -> ast.Call | None:
+    """The call with the arguments: of the method, of what it is passed to, or of its alias."""
+    parent = frame.module.parents[use]
+    if isinstance(parent, ast.keyword):
+        parent = frame.module.parents[parent]
+    if isinstance(parent, ast.Assign) and isinstance(alias := parent.targets[0], ast.Name):
+        uses = (frame.module.parents[load] for load in frame.scope.loads.get(alias.id, ()))
+        return next((call for call in uses if isinstance(call, ast.Call)), None)
+    return parent if isinstance(parent, ast.Call) else None
+
+
+def _arguments(t: Tracer, use: ast.expr, call: ast.Call | None, frame: Frame) -> Arguments:
+    if call is None:
+        return Arguments()
+    given = t.arguments(call, frame)
+    return given if use not in call.args else Arguments((), given.keywords, given.rest)
+
+
+def _send(
+    t: Tracer, client: Client, node: ast.expr, call: ast.Call | None, module: Module, wrapped: bool
+) -> Send:
+    t.restart(_PARAMETER_HOPS)
+    place, model = module.place(node), client.arguments.at(None, "model")
+    vendor = client.vendor or vendors.of_model(model.get() if model else None)
+    editable = client.helper and not wrapped and not module.in_string(node)
+    return Send(
+        place=place,
+        call=call or ast.copy_location(ast.Call(node, [], []), node),
+        client=client.name,
+        api=client.api,
+        vendor=vendor,
+        parameters=() if vendor else tuple(_parameters(client.arguments.keywords, place)),
+        wrapped=wrapped,
+        edit=Wrap(module.path, node, client.helper) if client.helper and editable else None,
+    )
+
+
+def _parameters(keywords: Mapping[str, Lazy], place: Place) -> Iterator[Parameter]:
+    body = keywords.get("extra_body")
+    extra = containers.as_table(body.get()).entries if body else {}
+    for name, lazy in (*keywords.items(), *extra.items()):
+        if isinstance(name, str) and name in _OF_INTEREST:
+            yield from _parameter(name, lazy, place)
+            inner = containers.as_table(lazy.get()).entries if name in _INNER else {}
+            if _INNER.get(name) in inner:
+                yield from _parameter(f"{name}.{_INNER[name]}", inner[_INNER[name]], place)
+
+
+def _parameter(name: str, lazy: Lazy, place: Place) -> Iterator[Parameter]:
+    given = [value for value in options(lazy.get()) if not _is_absent(value)]
+    if given:
+        literals = {_literal(value) for value in given}
+        hole = verdicts.computed(name, given)
+        where = lazy.frame.module.place(lazy.node) if lazy.frame and lazy.node else place
+        literal = literals.pop() if len(literals) == 1 else None
+        yield Parameter(name, where, lazy.node, literal, hole.verdict, hole.evidence, hole.cause)
+
+
+def _is_absent(value: Value) -> bool:
+    sentinel = isinstance(value, Outside) and value.path.endswith(("NOT_GIVEN", "omit", "Omit()"))
+    return sentinel or value == NONE
+
+
+def _literal(value: Value) -> str | float | bool | None:
+    if isinstance(value, Const) and isinstance(value.value, int | float):
+        return value.value
+    return value.exact if isinstance(value, Text) else None

@@ -1,0 +1,1 @@
+"""Decides where each template is cut, and by which edit."""

@@ -1,0 +1,76 @@
+"""Words by which the generated module can find a cut in rendered text.
+
+A marker stays within one line where it can, so that it survives `dedent` and re-wrapping.
+"""
+
+import re
+from collections.abc import Iterator
+
+from codemod.analysis.plan.variants import STATIC, VARYING, Variant
+from codemod.analysis.template import Either, Literal, Text, sample, walk
+
+VALUE = "{...}"  # after a marker: the cut follows its words
+_SHORTEST, _USUAL, _LONGEST = 4, 40, 200
+_RUN = re.compile(f"[^\n{STATIC}{VARYING}]+")
+
+
+def _all_text(text: Text) -> str:
+    """Every literal of every branch: a marker must occur in none of them by chance."""
+    found = (p.text if isinstance(p, Literal) else sample(Text([p])) for p in text.parts)
+    inner = (
+        part.text
+        for either in text.parts
+        if isinstance(either, Either)
+        for part in walk(Text([either]))
+        if isinstance(part, Literal)
+    )
+    return "\0".join(["".join(found), *inner])
+
+
+def _beginnings(line: str) -> Iterator[str]:
+    if len(line) > _USUAL:
+        yield line[:_USUAL].rpartition(" ")[0].rstrip() or line[:_USUAL]
+    yield line[:_LONGEST]
+
+
+def _endings(line: str) -> Iterator[str]:
+    if len(line) > _USUAL:
+        yield line[-_USUAL:].partition(" ")[2].lstrip() or line[-_USUAL:]
+    yield line[-_LONGEST:]
+
+
+def _telling(words: str) -> bool:
+    return len(words) >= _SHORTEST and any(character.isalnum() for character in words)
+
+
+def opening(variant: Variant, cut: int, hole: int, floor: int = 0) -> str | None:
+    """Words that first occur, from `floor`, at the cut; or else words that first end there."""
+    flat = variant.flat
+    for run in _RUN.finditer(flat, cut, hole):
+        earlier = _all_text(variant.between(floor, run.start()))
+        for words in _beginnings(run[0].strip()):
+            if _telling(words) and words not in earlier:
+                return words
+    if not flat[:hole].strip() or (cut == 0 and flat[:hole].strip()):
+        return flat[:hole].strip() if STATIC not in flat[:hole] else None
+    for end in (len(flat[:cut].rstrip()), len(flat[:hole].rstrip())):
+        start = max(flat.rfind(sign, floor, end) for sign in ("\n", STATIC, VARYING)) + 1
+        for words in _endings(flat[max(start, floor) : end].strip()):
+            if _telling(words) and words not in _all_text(variant.between(floor, end - 1)):
+                return words + VALUE
+    return None
+
+
+def closing(variant: Variant, start: int) -> str | None:
+    """Words that last occur at `start`."""
+    run = _RUN.match(variant.flat, start)
+    later = _all_text(variant.between(start + 1))
+    found = _beginnings(run[0].rstrip()) if run else iter(())
+    return next((words for words in found if _telling(words) and words not in later), None)
+
+
+def position(flat: str, marker: str, start: int = 0) -> int:
+    """Where `marker` cuts, or -1."""
+    words = marker.removesuffix(VALUE)
+    at = flat.find(words, start)
+    return at + len(words) if at >= 0 and words != marker else at

@@ -1,0 +1,74 @@
+"""Plans `--reorder`: which lines go behind the static text."""
+
+import re
+from dataclasses import dataclass
+
+from codemod.analysis.edits import Edit
+from codemod.analysis.plan import headings, markers, marks
+from codemod.analysis.plan.variants import VARYING, Variant
+
+MAX_SECTIONS = 12
+_NEAR = 400  # characters
+_SHORTEST_GAP = 60  # characters of static text that are worth leaving between two sections
+_POINTS = re.compile(r"\b(above|below|preceding|acima|abaixo|arriba|abajo)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reordering:
+    spans: tuple[tuple[int, int], ...]  # in `Variant.flat`
+    edit: Edit | None
+    warnings: tuple[str, ...]
+
+
+def plan(variant: Variant, keep_role: bool, editable: frozenset[str]) -> Reordering:
+    flat = variant.flat
+    spans: list[tuple[int, int]] = []
+    sections: list[tuple[str, str]] = []
+    end, found = 0, True
+    while (hole := flat.find(VARYING, end)) >= 0:
+        start = _start(variant, hole, end)
+        first = markers.opening(variant, start, hole, end)
+        near = sections and start - end < _SHORTEST_GAP
+        if sections and (first is None or near):
+            (start, _), (first, _) = spans.pop(), sections.pop()
+        found = found and first is not None
+        end, following = _end(variant, hole)
+        spans.append((start, end))
+        sections.append((first or "", following))
+    last = flat.rfind(VARYING) + 1
+    reach = min(len(flat.rstrip()), max(last, spans[-1][1] + len(sections[-1][1])))
+    anchor = marks.covering(variant, reach, editable)
+    edit = None
+    if anchor and found and len(sections) <= MAX_SECTIONS:
+        function = "static_template" if anchor.unfilled else "move_last"
+        edit = anchor.edit(marks.helper(function, keep_role, *sections))
+    return Reordering(tuple(spans), edit, _warnings(flat, spans))
+
+
+def _start(variant: Variant, hole: int, floor: int) -> int:
+    """A whole line moves, unless it is a long paragraph."""
+    start = headings.introduction(variant, hole, floor)
+    line = max(variant.flat.rfind("\n", 0, start) + 1, floor)
+    mid_sentence = start == hole and variant.flat[line:hole][-1:].isalnum()
+    return line if mid_sentence and hole - line < _NEAR else start
+
+
+def _end(variant: Variant, hole: int) -> tuple[int, str]:
+    """Where the section ends, and the words there. Lines that cannot be told apart go with it."""
+    flat = variant.flat
+    end = headings.conclusion(flat, hole)
+    while end < len(flat):
+        if len(flat) - end > _SHORTEST_GAP and (words := markers.closing(variant, end)):
+            return end, words
+        end = headings.conclusion(flat, end)
+    return len(flat), ""
+
+
+def _warnings(flat: str, spans: list[tuple[int, int]]) -> tuple[str, ...]:
+    found = []
+    for start, end in (span for span in spans if span[1] < len(flat)):
+        for match in _POINTS.finditer(flat, max(start - _NEAR, 0), end + _NEAR):
+            line = flat[flat.rfind("\n", 0, match.start()) + 1 : match.end()][-50:]
+            words = re.sub("[\ue000\ue001]", "…", line).strip()
+            found.append(f'"{words}" is near a section that moves, and may no longer be true')
+    return tuple(dict.fromkeys(found))

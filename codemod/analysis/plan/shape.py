@@ -1,0 +1,259 @@
+"""What one prompt needs, judged from its text alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from codemod.analysis.edits import Edit
+from codemod.analysis.find.contents import Earlier
+from codemod.analysis.plan import headings, marks, reorder
+from codemod.analysis.plan.variants import STATIC, VARYING, Variant, may_be_long, pieces
+from codemod.analysis.sites import Status, Verdict
+from codemod.analysis.template import (
+    GAVE_UP,
+    Hole,
+    Text,
+    Weight,
+    concat,
+    holes,
+    sample,
+    varies,
+    worst,
+)
+from codemod.analysis.trace.names import sounds_long
+from codemod.analysis.trace.strings import UNSEEN_TEMPLATE
+from codemod.provider import tokens
+from codemod.settings import Settings
+
+_HINTS = "add `# codemod: static` or `# codemod: variable` on its line, or pass --traffic"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    variant: Variant
+    role: str
+    earlier: Callable[[], Earlier]
+    tool_tokens: Callable[[], int]
+
+
+@dataclass(frozen=True)
+class Shape:
+    status: Status
+    reason: str
+    advice: str = ""
+    cut: int | None = None
+    static_tokens: int = 0
+    moved_tokens: int = 0
+    keep_role: bool = False
+    edit: Edit | None = None
+    spans: tuple[tuple[int, int], ...] = ()  # what --reorder moves
+    warnings: tuple[str, ...] = ()
+    lead: tuple[Text, ...] = ()
+
+
+def shape_of(
+    prompt: Prompt, settings: Settings, editable: frozenset[str], keep_role: bool = False
+) -> Shape:
+    variant = prompt.variant
+    whole, hole = variant.between(), variant.first_varying
+    if prompt.role == "user" and not _worth_a_look(variant, settings):
+        if unseen := _unseen(whole, only_templates=True):
+            return _needs_marker(unseen)
+        return Shape(Status.OK, "a user message with no long static start", cut=hole and 0)
+    earlier = prompt.earlier()
+    if earlier.turns or (earlier.history and prompt.role != "user"):
+        return Shape(Status.OK, "follows the conversation, so no cut can make it cache")
+    lead = concat(earlier.system)
+    if varies(lead):
+        return replace(_after_a_change(variant, lead, settings), lead=earlier.system)
+    lead_tokens = tokens.count(sample(lead))
+    if hole is None:
+        shape = _all_static(variant, lead_tokens + variant.tokens())
+    else:
+        shape = _Cutter(prompt, settings, editable, keep_role, lead, lead_tokens, hole).shape()
+    return replace(shape, lead=earlier.system)
+
+
+def _worth_a_look(variant: Variant, settings: Settings) -> bool:
+    """A token is at least a character, so most user messages need no counting."""
+    whole = variant.between()
+    return len(sample(whole)) >= settings.min_tokens or (may_be_long(whole) and varies(whole))
+
+
+def _unseen(text: Text, only_templates: bool = False) -> Hole | None:
+    """A hole that may be the prompt itself."""
+    alone = len(sample(text).strip()) < 40 and len(text.parts) <= 3
+    for hole in holes(text):
+        unknown = hole.verdict is Verdict.UNKNOWN
+        if hole.evidence == UNSEEN_TEMPLATE:
+            return hole
+        if only_templates:
+            continue
+        if unknown and (alone or sounds_long((hole.name,)) or hole.evidence.startswith(GAVE_UP)):
+            return hole
+        if alone and len(text.parts) == 1 and hole.weight <= Weight.NAMED and not hole.sample:
+            return hole
+    return None
+
+
+def _needs_marker(hole: Hole) -> Shape:
+    reason = f"`{hole.name}` {hole.evidence}, so source does not show where static text ends"
+    advice = (
+        "if it varies, pass --marker with the heading of its first per-request part, or --traffic"
+    )
+    return Shape(Status.NEEDS_MARKER, reason, advice)
+
+
+def _all_static(variant: Variant, total: int) -> Shape:
+    whole = variant.between()
+    hole = _unseen(whole)
+    if hole and hole.evidence.startswith("is named like") and hole.weight < Weight.NAMED:
+        return _needs_marker(replace(hole, evidence="has no source in sight"))
+    size = f"{total:,} tokens{' and text of unknown size' * may_be_long(whole)}"
+    return Shape(Status.OK, f"nothing in it changes per request ({size})", static_tokens=total)
+
+
+def _after_a_change(variant: Variant, lead: Text, settings: Settings) -> Shape:
+    before = Variant(lead.parts, {})
+    head = before.tokens(0, before.first_varying)
+    if head >= settings.min_tokens or variant.tokens() < settings.min_tokens:
+        return Shape(Status.OK, "follows a system message that changes")
+    changing = worst(holes(lead))
+    name = changing.name if changing else "a value"
+    reason = f"{variant.tokens():,} static tokens come after `{name}` in an earlier system message"
+    advice = "put the static text first, and the message that changes after it"
+    return Shape(Status.REORDER, reason, advice, static_tokens=head)
+
+
+@dataclass(frozen=True)
+class _Cutter:
+    prompt: Prompt
+    settings: Settings
+    editable: frozenset[str]
+    keep_role: bool
+    lead: Text
+    lead_tokens: int
+    hole: int
+
+    def shape(self) -> Shape:
+        variant, least = self.prompt.variant, self.settings.min_tokens
+        cut = headings.introduction(variant, self.hole)
+        own, moved = variant.tokens(0, cut), variant.tokens(cut)
+        total = self.lead_tokens + own
+        unsized = may_be_long(variant.between(0, cut))
+        if self.prompt.role == "user":
+            enough = own >= least or (self.lead_tokens < least <= total and 2 * own >= least)
+        else:
+            unsized = unsized or may_be_long(self.lead)
+            total += self.prompt.tool_tokens() if total < least <= 2 * total else 0
+            enough = total >= least
+        base = Shape(Status.TOO_SHORT, "", cut=cut, static_tokens=total, moved_tokens=moved)
+        rest = variant.between(self.hole)
+        changing = next(p for p in pieces(rest) if not p.verdict.static)
+        then = f"{total:,} static tokens{' and text of unknown size' * unsized}, then `{changing.name}`"
+        certain = any(hole.verdict is Verdict.PER_REQUEST for hole in holes(rest))
+        if not (enough or unsized):
+            if own + moved >= least and certain:
+                return self._reordered(base, f"{then}, then {moved:,} more")
+            if own + moved < least:
+                return self._short(base, then)
+        if not certain:
+            reason = f"{then}, which {changing.evidence} and may never change"
+            return replace(base, status=Status.NEEDS_MARKER, reason=reason, advice=_HINTS)
+        return self._cut(base, then, cut)
+
+    def _short(self, base: Shape, then: str) -> Shape:
+        variant = self.prompt.variant
+        first_sure = next(
+            (
+                at
+                for at, sign in enumerate(variant.flat)
+                if sign == VARYING and _is_sure(variant, at)
+            ),
+            len(variant.flat),
+        )
+        unseen = _unseen(variant.between(0, max(first_sure, 1)), self.prompt.role == "user")
+        if unseen and (first_sure or len(variant.flat.strip()) == 1):
+            return _needs_marker(unseen)
+        if self.prompt.role == "user":
+            return replace(base, status=Status.OK, reason=f"a user message with {then}")
+        return replace(base, reason=f"{then}; under {self.settings.min_tokens:,} nothing is cached")
+
+    def _in_place(self, moved_tokens: int, moved: Text) -> bool:
+        unknown_rules = may_be_long(moved) or any(
+            hole.verdict is Verdict.UNKNOWN and sounds_long((hole.name,)) for hole in holes(moved)
+        )
+        too_much = moved_tokens > self.settings.max_moved_tokens or unknown_rules
+        return self.prompt.role != "user" and (too_much or self.keep_role)
+
+    def _cut(self, base: Shape, then: str, cut: int) -> Shape:
+        variant, user = self.prompt.variant, self.prompt.role == "user"
+        keep_role = self._in_place(base.moved_tokens, variant.between(cut))
+        if (
+            keep_role
+            and self.settings.reorder
+            and base.moved_tokens > self.settings.max_moved_tokens
+        ):
+            reordered = self._reordered(base, f"{then}, then {base.moved_tokens:,} more")
+            if reordered.edit and reordered.static_tokens > base.static_tokens + 200:
+                return reordered
+        edit = self._mark(cut, keep_role)
+        if edit is None:
+            return replace(
+                base,
+                status=Status.MANUAL,
+                reason=f"{then}, but no expression or heading marks the end of the static text",
+                advice="put a heading in front of the first per-request value, and run again",
+            )
+        base = replace(base, edit=edit, keep_role=keep_role or user, reason=then)
+        if user:
+            advice = "it is all one user message; --breakpoints fixes it in place"
+        elif not keep_role:
+            return replace(base, status=Status.FIXABLE, advice="run `codemod migrate`")
+        elif base.moved_tokens > self.settings.max_moved_tokens:
+            moved = f"{base.moved_tokens:,} tokens of rules"
+            advice = f"a split would move {moved} to the user role; --breakpoints fixes it in place"
+        else:
+            advice = "a split could move rules to the user role; --breakpoints fixes it in place"
+        return replace(base, status=Status.NEEDS_BREAKPOINT, advice=advice)
+
+    def _mark(self, cut: int, keep_role: bool) -> Edit | None:
+        variant = self.prompt.variant
+        head = variant.flat[:cut]
+        if self.lead.parts and STATIC not in head and variant.tokens(0, cut) < 50:
+            ends = [a for at, a in variant.anchors() if at == len(variant.flat) and a.wraps]
+            ends = [a for a in ends if a.place.path in self.editable and not a.unfilled]
+            if ends:
+                return ends[0].edit(marks.helper("per_request", keep_role))
+        mark = marks.choose(variant, cut, self.hole, keep_role, self.editable)
+        return mark.edit if mark else None
+
+    def _reordered(self, base: Shape, reason: str) -> Shape:
+        variant, user = self.prompt.variant, self.prompt.role == "user"
+        spans = reorder.plan(variant, False, self.editable).spans
+        moved = sum(variant.tokens(start, end) for start, end in spans)
+        keep_role = self._in_place(moved, concat(variant.between(*span) for span in spans))
+        plan = reorder.plan(variant, keep_role, self.editable)
+        total = self.lead_tokens + variant.tokens() - moved
+        flags = "--reorder --breakpoints" if keep_role or user else "--reorder"
+        advice = (
+            f"{flags} moves {len(spans)} {'section' if len(spans) == 1 else 'sections'} to the end"
+        )
+        advice += f", and {total:,} tokens become cacheable"
+        edit = plan.edit if total >= self.settings.min_tokens else None
+        return replace(
+            base,
+            status=Status.REORDER,
+            reason=reason,
+            advice=advice if edit else "move the per-request values below the static text, by hand",
+            static_tokens=total if edit else base.static_tokens,
+            moved_tokens=moved,
+            keep_role=keep_role or user,
+            edit=edit,
+            spans=spans,
+            warnings=plan.warnings if edit else (),
+        )
+
+
+def _is_sure(variant: Variant, position: int) -> bool:
+    found = holes(variant.between(position, position + 1))
+    return any(hole.verdict is Verdict.PER_REQUEST for hole in found)

@@ -1,0 +1,103 @@
+"""The project's modules: which one an import means, and which ones mention a name."""
+
+import posixpath
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from os.path import commonprefix
+
+from codemod.analysis.modules import Module
+from codemod.source.tree import Tree
+
+# A project file of the same name, such as `integrations/openai.py`, does not stand for these.
+_LIBRARIES = sys.stdlib_module_names | {
+    *("openai", "litellm", "anthropic", "groq", "ollama", "azure", "google", "requests", "httpx"),
+    *("langchain", "langchain_core", "langchain_openai", "pydantic", "jinja2", "yaml", "redis"),
+}
+_TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|tests\.py$|conftest\.py$)")
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
+
+
+class Project:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._python = frozenset(tree.python)
+        self._modules: dict[str, Module | None] = {}
+        self._imports: dict[tuple[str, str], str | None] = {}
+        self._mentions: dict[str, list[str]] = {}
+
+    def module(self, path: str) -> Module | None:
+        if path not in self._modules:
+            file = self.tree.parse(path) if path in self._python else None
+            self._modules[path] = file and Module(file)
+        return self._modules[path]
+
+    def module_at(self, stem: str) -> Module | None:
+        return self.module(posixpath.join(stem, "__init__.py")) or self.module(f"{stem}.py")
+
+    def exists(self, stem: str) -> bool:
+        return stem in self._stems.get(posixpath.basename(stem), ())
+
+    @cached_property
+    def _stems(self) -> dict[str, set[str]]:
+        """Modules and folders of modules, without `.py`, by their last part."""
+        stems = defaultdict(set)
+        for path in self._python:
+            stem = path.removesuffix(".py")
+            while stem and stem not in stems[name := posixpath.basename(stem)]:
+                stems[name].add(stem)
+                stem = posixpath.dirname(stem)
+        return stems
+
+    def resolve(self, importer: str, name: str, level: int = 0) -> str | None:
+        """The stem of the module that `importer` means by `name`, if it is in the project."""
+        folder, tail = posixpath.dirname(importer), name.replace(".", "/")
+        if level:
+            stem = posixpath.normpath(posixpath.join(folder, *[".."] * (level - 1), tail))
+            return "" if stem == "." else stem if self.exists(stem) else None
+        if name.partition(".")[0] in _LIBRARIES:
+            return None
+        if (folder, name) not in self._imports:
+            self._imports[folder, name] = self._nearest(folder, tail)
+        return self._imports[folder, name]
+
+    def _nearest(self, folder: str, tail: str) -> str | None:
+        ranked = []
+        for stem in self._stems.get(posixpath.basename(tail), ()):
+            if f"/{stem}".endswith(f"/{tail}"):
+                root = stem.removesuffix(tail)
+                above, in_package = (
+                    f"{folder}/".startswith(root),
+                    f"{root}__init__.py" in self._python,
+                )
+                real = f"{stem}.py" in self._python or f"{stem}/__init__.py" in self._python
+                if above or (real and not in_package):
+                    shared = len(commonprefix([root, f"{folder}/"]))
+                    ranked.append((not in_package, real, above, shared, stem))
+        if not ranked and (inner := tail.removeprefix(f"{self.tree.root.name}/")) != tail:
+            return inner if self.exists(inner) else None  # the root is itself the package
+        return max(ranked)[-1] if ranked else None
+
+    @cached_property
+    def sources(self) -> dict[str, bytes]:
+        """The program's files. Tests pass made-up values, so they are no evidence."""
+        paths = (path for path in sorted(self._python) if not is_test(path))
+        return {path: self.tree.read(path) or b"" for path in paths}
+
+    def paths_with(self, words: str) -> list[str]:
+        if words not in self._mentions:
+            wanted = words.encode()
+            self._mentions[words] = [path for path, data in self.sources.items() if wanted in data]
+        return self._mentions[words]
+
+    def modules_with(self, word: str, pattern: re.Pattern[str]) -> Iterator[Module]:
+        """The modules that hold `word` and match `pattern`. No other file is parsed."""
+        raw = re.compile(pattern.pattern.encode())
+        for path in self.paths_with(word):
+            if raw.search(self.sources[path]) and (module := self.module(path)):
+                yield module

@@ -1,0 +1,1 @@
+"""Follows an expression back to its text, across files, without running anything."""

@@ -1,0 +1,117 @@
+"""Entering one of the project's functions: its arguments in, its result out."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from codemod.analysis.modules import Def
+from codemod.analysis.template import Hole, gave_up
+from codemod.analysis.trace import verdicts
+from codemod.analysis.trace.containers import MANY
+from codemod.analysis.trace.values import (
+    NONE,
+    NOTHING,
+    Arguments,
+    Frame,
+    Function,
+    Items,
+    Lazy,
+    Spread,
+    Table,
+    Value,
+    one_of,
+    ready,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+MAX_CALL_DEPTH = 12
+
+
+def defaults(node: Def | ast.Lambda) -> dict[str, ast.expr]:
+    spec = node.args
+    positional = [*spec.posonlyargs, *spec.args]
+    pairs = [
+        *zip(reversed(positional), reversed(spec.defaults), strict=False),
+        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+    ]
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
+def fits(node: Def | ast.Lambda, call: ast.Call, has_receiver: bool) -> bool:
+    """Could `call` be a call of this function?"""
+    spec = node.args
+    positional = [p.arg for p in (*spec.posonlyargs, *spec.args)][has_receiver:]
+    known = {*positional, *(p.arg for p in spec.kwonlyargs)}
+    given = {k.arg for k in call.keywords if k.arg}
+    if (given - known and not spec.kwarg) or (len(call.args) > len(positional) and not spec.vararg):
+        return False
+    starred = any(isinstance(a, ast.Starred) for a in call.args) or len(given) < len(call.keywords)
+    return starred or known <= {*positional[: len(call.args)], *given, *defaults(node)}
+
+
+def enter(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Frame:
+    node, closure, spec = function.node, function.closure, function.node.args
+    receiver = [ready(function.receiver)] if function.receiver else []
+    positional = [*receiver, *function.given.positional, *arguments.positional]
+    keywords = {**function.given.keywords, **arguments.keywords}
+    names = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
+    bindings = dict(zip(names, positional, strict=False))
+    fallback = defaults(node)
+
+    def default(name: str) -> Lazy:
+        if name not in fallback:
+            return ready(verdicts.part_of(arguments.rest or Hole(name), name))
+        given = fallback[name]
+        return Lazy(lambda: verdicts.at_start(t.value(given, closure)), given, closure)
+
+    closure.module.scope(node)
+    for name in (*names, *(parameter.arg for parameter in spec.kwonlyargs)):
+        if name not in bindings:
+            bindings[name] = keywords.pop(name, None) or default(name)
+    if spec.vararg:
+        more = positional[len(names) :]
+        bindings[spec.vararg.arg] = Lazy(lambda: Items(tuple(lazy.get() for lazy in more)))
+    if spec.kwarg:
+        rest = ready(arguments.rest) if arguments.rest else None
+        bindings[spec.kwarg.arg] = ready(Table(dict(keywords.items()), rest))
+    return Frame(closure.module, node, closure, bindings, depth=depth)
+
+
+def result(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Value:
+    node = function.node
+    if depth > MAX_CALL_DEPTH:
+        return gave_up(getattr(node, "name", "a lambda"), "is built too many calls deep")
+    frame = enter(t, function, arguments, depth)
+    if isinstance(node, ast.Lambda):
+        return t.value(node.body, frame)
+    ends = sorted(frame.scope.results, key=lambda end: end.lineno)
+    yields = [end.value for end in ends if isinstance(end, ast.Yield) and end.value]
+    if yields:
+        return Items(tuple(Spread(Items((t.value(y, frame),)), MANY) for y in yields))
+    values = [
+        t.hinted(t.value(end.value, frame), node.name, frame.module, end.lineno)
+        for end in ends
+        if end.value and _reachable(t, end, frame)
+    ]
+    value = one_of(values) if values else NONE
+    return Hole(node.name) if value is NOTHING else value
+
+
+def _reachable(t: Tracer, node: ast.AST, frame: Frame) -> bool:
+    """False where this call's constant arguments take another branch."""
+    for parent in frame.module.ancestors(node):
+        block = getattr(parent, "body", None)
+        if isinstance(parent, ast.If) and t.truth(parent.test, frame) == (node in parent.orelse):
+            return False
+        if isinstance(block, list) and node in block:
+            for earlier in block[: block.index(node)]:
+                leaves = isinstance(earlier, ast.If) and isinstance(earlier.body[-1], ast.Return)
+                if leaves and t.truth(earlier.test, frame):
+                    return False
+        if parent is frame.node:
+            break
+        node = parent
+    return True

@@ -1,0 +1,271 @@
+"""From a parameter to the arguments of its function's callers, anywhere in the project."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from codemod.analysis.modules import Def, Module, dotted, last_name
+from codemod.analysis.sites import Cause, Verdict
+from codemod.analysis.template import Hole, Text, Weight, gave_up, sample
+from codemod.analysis.trace import binding, names, objects, verdicts
+from codemod.analysis.trace.library import DEFERRED
+from codemod.analysis.trace.values import (
+    NOTHING,
+    Arguments,
+    Class,
+    Const,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    OneOf,
+    Outside,
+    Table,
+    Value,
+    one_of,
+    options,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+MAX_CALLERS = 100
+_MAX_NAMESAKES = 4
+_HANDLERS = frozenset(
+    {"get", "post", "put", "patch", "route", "api_route", "websocket", "api_view", "on_message"}
+    | {"message", "message_handler", "command", "event", "task", "shared_task", "tool"}
+)
+# On a receiver that cannot be traced, these are far more likely a library's methods.
+_COMMON = frozenset(
+    {*dir(str), *dir(list), *dir(dict), *dir(set)}
+    | {"run", "execute", "send", "read", "write", "load", "save", "create", "delete", "close"}
+    | {"invoke", "ainvoke", "stream", "render", "search", "query", "post", "parse", "start"}
+)
+
+
+@dataclass(frozen=True)
+class Caller:
+    frame: Frame
+    call: ast.Call
+    skip: int = 0  # leading arguments that are not the function's, as in `to_thread(f, ...)`
+
+
+class Callers:
+    def __init__(self, tracer: Tracer) -> None:
+        self._t = tracer
+        self._calls: dict[str, list[tuple[Module, ast.Call, int]]] = {}
+        self._callers: dict[ast.AST, list[Caller]] = {}
+        self._instances: dict[ast.ClassDef, Instance] = {}
+        self._definitions: dict[str, list[Function]] = {}
+        self._subclasses: dict[ast.ClassDef, list[Class]] = {}
+
+    def any_instance(self, cls: Class) -> Instance:
+        return self._instances.setdefault(cls.node, Instance(cls))
+
+    def owner(self, frame: Frame) -> Class | None:
+        """The class of which `frame` runs a method."""
+        outer = frame.parent
+        if outer and outer.parent and isinstance(outer.node, ast.ClassDef):
+            return Class(outer.node, outer.parent)
+        return None
+
+    def _receiver(self, frame: Frame) -> Value | None:
+        cls, marks = self.owner(frame), objects.decorators(frame.node)
+        if cls is None or "staticmethod" in marks:
+            return None
+        return cls if "classmethod" in marks else self.any_instance(cls)
+
+    def parameter(self, frame: Frame, parameter: ast.arg) -> Value:
+        return self._t.once(frame, parameter, lambda: self._parameter(frame, parameter))
+
+    def _parameter(self, frame: Frame, parameter: ast.arg) -> Value:
+        t, node, name = self._t, frame.node, parameter.arg
+        if not isinstance(node, Def) or frame.parent is None:
+            return Hole(name)
+        receiver = self._receiver(frame)
+        if receiver and parameter is [*node.args.posonlyargs, *node.args.args, None][0]:
+            return receiver
+        default = binding.defaults(node).get(name)
+        injected = isinstance(default, ast.Call) and last_name(default.func) == "Depends"
+        if objects.decorators(node) & _HANDLERS and not injected:
+            return verdicts.per_request(name, "comes from the request", Cause.INPUT, Weight.DERIVED)
+        if typed := self.annotated(parameter.annotation, frame.parent):
+            return typed
+        function = Function(node, frame.parent, receiver)
+
+        def passed(arguments: Arguments) -> Value:
+            return (binding.enter(t, function, arguments, 0).bindings or {})[name].get()
+
+        value = t.hop(name, lambda: self._over(node, self.of(frame), passed))
+        if value is NOTHING:
+            preset = verdicts.at_start(t.value(default, frame.parent)) if default else NOTHING
+            long = verdicts.length(preset) >= verdicts.LONG
+            return preset if long else Hole(name, evidence="has no caller in sight")
+        meaning = names.meaning_of((name,))
+        if meaning and meaning.verdict is Verdict.PER_REQUEST and _only_samples(value):
+            return Hole(name, evidence="is only given samples")
+        return value
+
+    def _over(
+        self, key: ast.AST, callers: list[Caller], pick: Callable[[Arguments], Value]
+    ) -> Value:
+        values, labels = [], []
+        for caller in callers[:MAX_CALLERS]:
+            given = self._t.arguments(caller.call, caller.frame)
+            value = pick(Arguments(given.positional[caller.skip :], given.keywords, given.rest))
+            if value is not NOTHING:
+                values.append(value)
+                labels.append(caller.call)
+        if len(callers) > MAX_CALLERS:
+            values.append(gave_up(getattr(key, "name", ""), "has too many callers"))
+            labels.append(callers[MAX_CALLERS].call)
+        return OneOf(tuple(values), key, tuple(labels)) if len(values) > 1 else one_of(values)
+
+    def over_constructions(
+        self, cls: Class, field: str, pick: Callable[[Arguments], Value]
+    ) -> Value:
+        return self._t.hop(field, lambda: self._over(cls.node, self._constructions(cls), pick))
+
+    def annotated(self, annotation: ast.expr | None, frame: Frame) -> Value | None:
+        """An instance of the project's class, or a client, that an annotation names."""
+        match annotation:
+            case ast.BinOp(left=inner) | ast.Subscript(value=ast.Name(id="Optional"), slice=inner):
+                return self.annotated(inner, frame)
+            case ast.Name() | ast.Attribute():
+                for option in options(self._t.value(annotation, frame)):
+                    if isinstance(option, Class) and not self._is_dict(option):
+                        return self.any_instance(option)
+        return None
+
+    def _is_dict(self, cls: Class) -> bool:
+        shapes = ("TypedDict", "Protocol", "MessagesState")
+        return any(base.endswith(shapes) for base in objects.library_bases(self._t, cls))
+
+    def of(self, frame: Frame) -> list[Caller]:
+        node = frame.node
+        if node not in self._callers and isinstance(node, Def):
+            self._callers[node] = []
+            cls = self.owner(frame)
+            if cls and node.name == "__init__":
+                self._callers[node] = self._constructions(cls) + self._super_calls(cls)
+            elif not node.name.startswith("__"):
+                self._callers[node] = list(self._find(frame, node))
+        return self._callers.get(node, [])
+
+    def _find(self, frame: Frame, node: Def) -> Iterator[Caller]:
+        cls = self.owner(frame)
+        nested = frame.parent is not None and isinstance(frame.parent.node, Def)
+        for module, call, skip in self._calls_named(node.name):
+            if nested and module is not frame.module:
+                continue
+            callee = call.args[skip - 1] if skip else call.func
+            if cls and not isinstance(callee, ast.Attribute):
+                continue
+            if not skip and not binding.fits(node, call, self._receiver(frame) is not None):
+                continue
+            around = self._t.frame_around(module, call)
+            found = list(options(self._t.value(callee, around)))
+            known = [option for option in found if isinstance(option, Function)]
+            if any(self._same(option, node, cls) for option in known):
+                yield Caller(around, call, skip)
+            elif not known and not any(isinstance(option, Outside) for option in found):
+                telling = node.name not in _COMMON or any(k.arg for k in call.keywords)
+                if telling and isinstance(callee, ast.Attribute):
+                    yield Caller(around, call, skip)
+
+    def _same(self, found: Function, node: Def, cls: Class | None) -> bool:
+        """Is `found` this function, or a method that this one overrides?"""
+        if found.node is node:
+            return True
+        return cls is not None and any(
+            base.node is found.closure.node for base in objects.lineage(self._t, cls)
+        )
+
+    def _constructions(self, cls: Class) -> list[Caller]:
+        if cls.node not in self._callers:
+            self._callers[cls.node] = []
+            heirs = [c for c in self.subclasses(cls) if "__init__" not in self._members(c)]
+            for made in (cls, *heirs):
+                for module, call, skip in self._calls_named(made.node.name):
+                    around = self._t.frame_around(module, call)
+                    found = options(
+                        self._t.value(call.args[skip - 1] if skip else call.func, around)
+                    )
+                    if any(isinstance(o, Class) and o.node is made.node for o in found):
+                        self._callers[cls.node].append(Caller(around, call, skip))
+        return self._callers[cls.node]
+
+    def _members(self, cls: Class) -> set[str]:
+        return objects.body(self._t, cls).scope.bound
+
+    def _super_calls(self, cls: Class) -> list[Caller]:
+        found = []
+        for heir in self.subclasses(cls):
+            objects.body(self._t, heir)
+            for method in heir.node.body:
+                if isinstance(method, Def) and method.name == "__init__":
+                    frame = self._t.frame(heir.closure.module, method)
+                    calls = (node for node in ast.walk(method) if isinstance(node, ast.Call))
+                    found += [Caller(frame, c) for c in calls if dotted(c.func) == ".__init__"]
+        return found
+
+    def subclasses(self, cls: Class) -> list[Class]:
+        if cls.node not in self._subclasses:
+            found = self._subclasses[cls.node] = []
+            name = cls.node.name
+            pattern = re.compile(rf"class \w+\([^)]*\b{re.escape(name)}\b")
+            for module in self._t.project.modules_with(name, pattern):
+                for node in list(module.nodes_near(pattern)):
+                    if isinstance(node, ast.ClassDef) and len(found) < MAX_CALLERS:
+                        heir = Class(node, self._t.frame_around(module, node))
+                        bases = objects.bases(self._t, heir)
+                        if any(isinstance(b, Class) and b.node is cls.node for b in bases):
+                            found.append(heir)
+        return self._subclasses[cls.node]
+
+    def definitions(self, name: str) -> list[Function]:
+        """What `something.name(...)` can be when `something` is not known, if few things can."""
+        if name not in self._definitions:
+            self._definitions[name] = []
+            pattern = re.compile(rf"def {re.escape(name)}\(")
+            if name in _COMMON or len(self._t.project.paths_with(f"def {name}(")) > _MAX_NAMESAKES:
+                return []
+            for module in self._t.project.modules_with(f"def {name}(", pattern):
+                for node in list(module.nodes_near(pattern)):
+                    if isinstance(node, Def) and node.name == name:
+                        frame = self._t.frame(module, node)
+                        if frame.parent:
+                            function = Function(node, frame.parent, self._receiver(frame))
+                            self._definitions[name].append(function)
+        return self._definitions[name]
+
+    def _calls_named(self, name: str) -> list[tuple[Module, ast.Call, int]]:
+        if name not in self._calls:
+            found = self._calls[name] = []
+            word = re.escape(name)
+            use = re.compile(rf"{word}(?<!def {word})(?<!\w{word})(\s*[(,)]| as \w+)")
+            for module in self._t.project.modules_with(name, use):
+                spellings = {name, *re.findall(rf"{word} as (\w+)", module.file.text)}
+                pattern = re.compile("|".join(map(re.escape, spellings)))
+                for node in module.nodes_near(pattern if len(spellings) > 1 else use):
+                    if isinstance(node, ast.Call):
+                        skip = DEFERRED.get(last_name(node.func), 0)
+                        callee = node.args[skip - 1] if 0 < skip <= len(node.args) else node.func
+                        if last_name(callee) in spellings:
+                            found.append((module, node, skip * (callee is not node.func)))
+        return self._calls[name]
+
+
+def _only_samples(value: Value) -> bool:
+    """Short literals, such as a demo passes where a real caller passes a user's words."""
+    return all(
+        isinstance(option, Const)
+        or (isinstance(option, Items) and not option.items)
+        or (isinstance(option, Table) and not option.entries and not option.rest)
+        or (isinstance(option, Text) and option.exact is not None and len(sample(option)) < 200)
+        for option in options(value)
+    )

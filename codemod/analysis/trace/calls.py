@@ -1,0 +1,166 @@
+"""Calls: into the project's functions and classes, to methods of known values, to libraries."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from codemod.analysis.edits import WRAPPERS
+from codemod.analysis.template import Hole, Marked, Text
+from codemod.analysis.trace import (
+    binding,
+    clock,
+    containers,
+    library,
+    lookup,
+    objects,
+    strings,
+    verdicts,
+)
+from codemod.analysis.trace.library import Call
+from codemod.analysis.trace.names import label
+from codemod.analysis.trace.values import (
+    NOTHING,
+    Arguments,
+    Class,
+    Const,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    Lazy,
+    Outside,
+    Stencil,
+    Table,
+    Value,
+    each,
+    one_of,
+    ready,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+
+def arguments(t: Tracer, node: ast.Call, frame: Frame) -> Arguments:
+    positional: list[Lazy] = []
+    keywords: dict[str, Lazy] = {}
+    rest = None
+    for argument in node.args:
+        if not isinstance(argument, ast.Starred):
+            positional.append(t.lazy(argument, frame))
+        elif (known := containers.plain_items(t.value(argument.value, frame))) is not None:
+            positional += map(ready, known)
+        else:
+            rest = Hole(label(argument.value))
+            break
+    for keyword in node.keywords:
+        if keyword.arg:
+            keywords[keyword.arg] = t.lazy(keyword.value, frame)
+            continue
+        table = containers.as_table(t.value(keyword.value, frame))
+        keywords |= {key: lazy for key, lazy in table.entries.items() if isinstance(key, str)}
+        if table.rest or not all(isinstance(key, str) for key in table.entries):
+            rest = verdicts.computed(label(keyword.value), [table.rest.get()] if table.rest else [])
+            rest = rest if table.rest else Hole(rest.name)
+    return Arguments(tuple(positional), keywords, rest)
+
+
+def call(t: Tracer, node: ast.Call, frame: Frame) -> Value:
+    if helper := t.mark_of(node, frame):
+        if helper.function in WRAPPERS:
+            return t.value(node.args[0], frame)
+        return t.text(node.args[0], frame).then(Marked(helper))
+    made = Call(t, node, frame, arguments(t, node, frame))
+    match node.func:
+        case ast.Attribute(value=ast.Call(func=ast.Name(id="super")), attr=name):
+            cls, first = t.callers.owner(frame), lookup.parameters(frame.node)[:1]
+            if cls and first and (statement := frame.module.statement(node)):
+                receiver = lookup.local(t, frame, first[0].arg, statement)
+                return apply(objects.inherited(t, cls, name, receiver), made)
+        case ast.Attribute(value=owner, attr=name):
+            return _method_call(t.value(owner, frame), name, made)
+    return apply(t.value(node.func, frame), made)
+
+
+def _method_call(owner: Value, name: str, made: Call) -> Value:
+    if name in strings.ON_WHOLE_TEXT and (text := strings.as_template(made.t, owner, name, made)):
+        return strings.method(text, name, made)
+    return each(owner, lambda option: _method(option, name, made))
+
+
+def _method(owner: Value, name: str, made: Call) -> Value:
+    match owner:
+        case Text():
+            return strings.method(owner, name, made)
+        case Stencil():
+            return strings.fill(owner, name, made)
+        case Table():
+            return containers.table_method(owner, name, made.arguments, made.name)
+        case Items():  # a copy, or a framework's prompt made of messages
+            return containers.element(owner) if name == "pop" else owner
+        case Const():
+            return NOTHING
+        case Hole():
+            return _unknown_method(owner, name, made)
+    return apply(made.t.member(owner, name), made)
+
+
+def _unknown_method(owner: Hole, name: str, made: Call) -> Value:
+    if name in ("get", "pop"):
+        return containers.item(owner, NOTHING, made.name, made.value(1, "default"))
+    if name in ("read_text", "read"):
+        return library.unknown_file(owner, made)
+    if clock.is_clock(owner):
+        return clock.narrowed(owner, name, made.exact(0))
+    if name in library.PURE_METHODS:
+        same = name in ("strip", "lstrip", "rstrip")
+        return owner if same else verdicts.part_of(verdicts.computed(made.name, [owner]), made.name)
+    found = [
+        function
+        for function in made.t.callers.definitions(name)
+        if binding.fits(function.node, made.node, function.receiver is not None)
+    ]
+    if found:
+        return apply(one_of(found), made)
+    return library.unseen(made, owner)
+
+
+def apply(callee: Value, made: Call) -> Value:
+    t = made.t
+
+    def one(option: Value) -> Value:
+        match option:
+            case Function():
+                return binding.result(t, option, made.arguments, made.frame.depth + 1)
+            case Class():
+                return Instance(option, made.arguments, made.node)
+            case Instance():
+                method = t.member(option, "__call__")
+                return one(method) if isinstance(method, Function) else library.unseen(made)
+            case Outside():
+                return _library_call(option, made)
+            case Const():
+                return NOTHING
+        return library.unseen(made, option)
+
+    return each(callee, one)
+
+
+def _library_call(callee: Outside, made: Call) -> Value:
+    name, given = callee.path.rpartition(".")[2], made.arguments
+    if skip := library.DEFERRED.get(name):
+        function = made.value(skip - 1)
+        rest = replace(given, positional=given.positional[skip:])
+        if function and name == "partial":
+            return each(
+                function, lambda f: replace(f, given=rest) if isinstance(f, Function) else f
+            )
+        if function:
+            return apply(function, replace(made, arguments=rest))
+    if callee.path.endswith((".field", ".Field")) and (
+        factory := made.value(None, "default_factory")
+    ):
+        return apply(factory, replace(made, arguments=Arguments()))
+    return library.call(callee, made)

@@ -1,0 +1,27 @@
+"""A clock changes with every request; a date, only once a day."""
+
+import re
+
+from codemod.analysis.sites import Cause, Verdict
+from codemod.analysis.template import Hole, Weight
+
+_DAILY = frozenset({"date", "year", "month", "day", "weekday", "isoweekday", "isocalendar"})
+_FINER_THAN_A_DAY = re.compile(r"%[-#]?[HIMSfXcTRrsklp]|HH|hh|mm")
+
+
+def now(name: str) -> Hole:
+    return Hole(name, Verdict.PER_REQUEST, "is a clock", Weight.TRACED, Cause.CLOCK)
+
+
+def today(name: str) -> Hole:
+    return Hole(name, Verdict.VARIANT, "changes once a day", Weight.TRACED)
+
+
+def is_clock(hole: Hole) -> bool:
+    return hole.cause is Cause.CLOCK
+
+
+def narrowed(hole: Hole, member: str, pattern: str | None = None) -> Hole:
+    """`hole.member`, or `hole` formatted by `pattern`."""
+    daily_format = pattern is not None and "%" in pattern and not _FINER_THAN_A_DAY.search(pattern)
+    return today(hole.name) if is_clock(hole) and (member in _DAILY or daily_format) else hole

@@ -1,0 +1,279 @@
+"""Lists and dicts: building them, and looking into them."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from codemod.analysis.sites import Place
+from codemod.analysis.template import NOWHERE, Hole, Literal, Text, sample, spellings
+from codemod.analysis.trace import verdicts
+from codemod.analysis.trace.names import label
+from codemod.analysis.trace.values import (
+    NONE,
+    NOTHING,
+    Arguments,
+    Const,
+    Frame,
+    Items,
+    Lazy,
+    Pause,
+    Spread,
+    Table,
+    Value,
+    each,
+    exact,
+    merged,
+    one_of,
+    options,
+    ready,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+_MAX_UNROLLED = 100
+MANY = 3  # the turns of a loop whose length is not known
+
+
+def from_data(data: object, place: Place) -> Value:
+    """Parsed JSON, YAML or TOML."""
+    if isinstance(data, str):
+        return Text([Literal(data, place)])
+    if isinstance(data, dict):
+        return Table({key: _lazy_data(item, place) for key, item in data.items()})
+    if isinstance(data, list):
+        return Table(
+            {index: _lazy_data(item, place) for index, item in enumerate(data)}, None, _LIST
+        )
+    return Const(data if isinstance(data, int | float | None) else str(data))
+
+
+_LIST = ast.List()  # marks a table that stands for a list, whose items YAML may make endless
+
+
+def _lazy_data(data: object, place: Place) -> Lazy:
+    return Lazy(lambda: from_data(data, place))
+
+
+def list_display(t: Tracer, node: ast.List | ast.Tuple | ast.Set, frame: Frame) -> Items:
+    items = (
+        Spread(t.value(item.value, frame))
+        if isinstance(item, ast.Starred)
+        else t.value(item, frame)
+        for item in node.elts
+    )
+    return Items(tuple(items), node)
+
+
+def dict_display(t: Tracer, node: ast.Dict, frame: Frame) -> Table:
+    table = Table({}, None, node)
+    entries: dict[object, Lazy] = {}
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key is None:
+            table = updated(replace(table, entries=entries), t.value(value, frame))
+            entries = dict(table.entries)
+        else:
+            known = key.value if isinstance(key, ast.Constant) else key_of(t.value(key, frame))
+            entries[key if known is None else known] = t.lazy(value, frame)
+    return replace(table, entries=entries)
+
+
+def key_of(value: Value) -> object:
+    return value.value if isinstance(value, Const) else exact(value)
+
+
+def as_table(value: Value) -> Table:
+    tables = [
+        option if isinstance(option, Table) else Table({}, ready(verdicts.computed("**", [option])))
+        for option in options(value)
+        if option != NONE
+    ]
+    return merged(tables) if tables else Table({})
+
+
+def updated(table: Table, other: Value) -> Table:
+    new = as_table(other)
+    return Table({**table.entries, **new.entries}, new.rest or table.rest, table.node or new.node)
+
+
+def plain_items(value: Value) -> list[Value] | None:
+    """A list's items, if there is no doubt about how many there are."""
+    if isinstance(value, Table) and value.node is _LIST:
+        return [lazy.get() for lazy in value.entries.values()]
+    if not isinstance(value, Items):
+        return None
+    found: list[Value] = []
+    for item in value.items:
+        if isinstance(item, Spread):
+            inner = plain_items(item.value) if item.times == 1 else None
+            if inner is None:
+                return None
+            found += inner
+        elif not isinstance(item, Pause):
+            found.append(item)
+    return found
+
+
+def element(value: Value, name: str = "an item") -> Value:
+    """Any one item of `value`."""
+
+    def pick(option: Value) -> Value:
+        match option:
+            case Items():
+                items = (item for item in option.items if not isinstance(item, Pause))
+                return one_of(element(i.value, name) if isinstance(i, Spread) else i for i in items)
+            case Table() if option.node is _LIST:
+                return one_of(lazy.get() for lazy in option.entries.values())
+            case Table():
+                keys = [_key_value(key) for key in option.entries]
+                return one_of(
+                    [*keys, verdicts.computed(name, [option.rest.get()])] if option.rest else keys
+                )
+            case Const():
+                return NOTHING
+        return verdicts.part_of(verdicts.computed(name, [option]), name)
+
+    return each(value, pick)
+
+
+def _key_value(key: object) -> Value:
+    return verdicts.constant("a key", "is a constant") if isinstance(key, ast.AST) else _data(key)
+
+
+def _data(key: object) -> Value:
+    return from_data(key, NOWHERE)
+
+
+def unpacked(target: ast.expr, value: Value, name: str) -> Value | None:
+    """What `name` gets when `value` is assigned to a tuple of names."""
+    if isinstance(target, ast.Starred):
+        return unpacked(target.value, value, name)
+    if not isinstance(target, ast.Tuple | ast.List):
+        return value if ast.unparse(target) == name else None
+    for index, inner in enumerate(target.elts):
+        if unpacked(inner, NOTHING, name) is not None:
+            return unpacked(inner, item(value, Const(index), name), name)
+    return None
+
+
+def comprehension(
+    t: Tracer, node: ast.ListComp | ast.SetComp | ast.GeneratorExp, frame: Frame
+) -> Items:
+    first = node.generators[0]
+    source = t.value(first.iter, frame)
+    known = plain_items(source) if len(node.generators) == 1 else None
+    if known is None or len(known) > _MAX_UNROLLED:
+        return Items((Spread(Items((t.value(node.elt, frame),)), MANY),))
+    variables = [name.id for name in ast.walk(first.target) if isinstance(name, ast.Name)]
+    made: list[Value] = []
+    for value in known:
+        loop = {name: unpacked(first.target, value, name) or NOTHING for name in variables}
+        turn = replace(frame, loop={**frame.loop, **loop}, memo={})
+        # A filter may drop the first item, so no item is known to start the joined text.
+        made.append(without_anchors(t.value(node.elt, turn)))
+    return Items(tuple(made))
+
+
+def dict_comprehension(t: Tracer, node: ast.DictComp, frame: Frame) -> Table:
+    """A filtered copy, `{k: v for k, v in d.items() if ...}`, keeps its keys."""
+    match node.generators:
+        case [ast.comprehension(iter=ast.Call(func=ast.Attribute(attr="items") as method))]:
+            pair = getattr(node.generators[0].target, "elts", [])
+            if list(map(ast.unparse, pair)) == [ast.unparse(node.key), ast.unparse(node.value)]:
+                return as_table(t.value(method.value, frame))
+    return Table({}, t.lazy(node.value, frame))
+
+
+def without_anchors(value: Value) -> Value:
+    return each(value, lambda option: option.bare if isinstance(option, Text) else option)
+
+
+def item(owner: Value, key: Value, name: str, default: Value | None = None) -> Value:
+    """`owner[key]`, or `owner.get(key, default)`."""
+    keys = _possible_keys(key)
+
+    def look(option: Value) -> Value:
+        match option:
+            case Table():
+                return _entry(option, keys, name, default)
+            case Items():
+                known, index = plain_items(option), keys[0] if keys and len(keys) == 1 else None
+                if known and isinstance(index, int) and -len(known) <= index < len(known):
+                    return known[index]
+                return element(option, name) if option.items else Hole(name)
+            case Const():
+                return NOTHING
+        hole = verdicts.part_of(verdicts.computed(name, [option]), name)
+        prompts = [
+            text
+            for text in options(default or NOTHING)
+            if isinstance(text, Text) and len(sample(text)) >= verdicts.LONG
+        ]
+        return one_of([hole, *prompts])
+
+    return each(owner, look)
+
+
+def _possible_keys(key: Value) -> list[object] | None:
+    found: list[object] = []
+    for option in options(key):
+        if isinstance(option, Const):
+            found.append(option.value)
+        elif isinstance(option, Text) and (spelled := spellings(option)):
+            found += spelled
+        else:
+            return None
+    return found or None
+
+
+def _entry(table: Table, keys: list[object] | None, name: str, default: Value | None) -> Value:
+    if keys and all(key in table.entries for key in keys):
+        return one_of(table.entries[key].get() for key in keys)
+    hidden = (key for key in table.entries if not keys or isinstance(key, ast.AST) or key in keys)
+    found = [table.entries[key].get() for key in hidden]
+    if table.rest:
+        found.append(each(table.rest.get(), lambda value: _renamed(value, name)))
+    if not found and not table.entries:
+        found.append(Hole(name))  # an empty dict is filled in somewhere that we did not see
+    return one_of([*found, default] if default else found or [Hole(name)])
+
+
+def _renamed(value: Value, name: str) -> Value:
+    return verdicts.part_of(value, name) if isinstance(value, Hole) else value
+
+
+def subscript(t: Tracer, node: ast.Subscript, frame: Frame) -> Value:
+    owner = t.value(node.value, frame)
+    if not isinstance(node.slice, ast.Slice):
+        tables = any(isinstance(option, Table | Items) for option in options(owner))
+        return item(owner, t.value(node.slice, frame) if tables else NOTHING, label(node))
+    from_start = node.slice.lower is None
+
+    def cut(option: Value) -> Value:
+        if isinstance(option, Items):
+            kept = Items(tuple(i for i in option.items if not isinstance(i, Pause)))
+            return kept if from_start else Items((Spread(one_of([kept, Items()]), MANY),))
+        if isinstance(option, Text) and from_start and len(sample(option)) >= verdicts.LONG:
+            return option.bare
+        return verdicts.computed(label(node), [option])
+
+    return each(owner, cut)
+
+
+def table_method(table: Table, method: str, arguments: Arguments, name: str) -> Value:
+    first, second = arguments.at(0), arguments.at(1, "default")
+    rest = [Spread(Items((table.rest.get(),)), MANY)] if table.rest else []
+    match method:
+        case "get" | "pop" | "setdefault" if first:
+            return item(table, first.get(), name, second.get() if second else NONE)
+        case "copy":
+            return table
+        case "values":
+            return Items((*(lazy.get() for lazy in table.entries.values()), *rest))
+        case "items":
+            pairs = (Items((_key_value(key), lazy.get())) for key, lazy in table.entries.items())
+            unseen = [Spread(verdicts.computed(name, [table.rest.get()]))] if table.rest else []
+            return Items((*pairs, *unseen))
+    return verdicts.computed(name, [table])

@@ -1,0 +1,322 @@
+"""The value of a variable at a statement: assignments, `+=`, appends, branches and loops."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from codemod.analysis.edits import MarkBefore
+from codemod.analysis.modules import ScopeNode, variable_of
+from codemod.analysis.sites import Cause
+from codemod.analysis.template import Anchor, Either, Hole, Marked, Text, concat, sample
+from codemod.analysis.trace import containers, verdicts
+from codemod.analysis.trace.containers import MANY
+from codemod.analysis.trace.values import (
+    NOTHING,
+    Class,
+    Const,
+    Frame,
+    Function,
+    Items,
+    Outside,
+    Pause,
+    Spread,
+    Table,
+    Value,
+    each,
+    merged,
+    one_of,
+    options,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+Loop = ast.For | ast.AsyncFor | ast.While
+Before = Callable[[], Value]
+
+
+def ends(block: Sequence[ast.stmt]) -> bool:
+    return bool(block) and isinstance(block[-1], ast.Return | ast.Raise | ast.Continue)
+
+
+class Variable:
+    """One variable in one frame. `entry` gives its value as the frame starts."""
+
+    def __init__(self, t: Tracer, frame: Frame, name: str, entry: Before) -> None:
+        self.t, self.frame, self.name, self.entry = t, frame, name, entry
+        self.module = frame.module
+        self.touches = frame.scope.touches.get(name, set())
+
+    def at_end(self) -> Value:
+        body = self.frame.node.body
+        return self._after(body, self.entry) if isinstance(body, list) else self.entry()
+
+    def before(self, statement: ast.AST) -> Value:
+        if not self.touches:
+            return self.entry()
+        key = (self.name, statement)
+        return self.t.once(self.frame, key, lambda: self._before(statement))
+
+    def _before(self, node: ast.AST) -> Value:
+        parent = self.module.parents[node]
+        blocks = [getattr(parent, field, []) for field in ("body", "orelse", "finalbody")]
+        block = next((b for b in blocks if isinstance(b, list) and node in b), [])
+        earlier = block[: block.index(node)] if block else []
+        return self._after(earlier, lambda: self._entering(parent, block))
+
+    def _entering(self, parent: ast.AST, block: list[ast.stmt]) -> Value:
+        if isinstance(parent, ScopeNode):
+            return self.entry()
+        if (bound := self._bound_by(parent)) is not None:
+            return bound
+        if isinstance(parent, ast.Try) and block is not parent.body:
+            return self._after(parent.body, lambda: self.before(parent))
+        value = self.before(parent)
+        if isinstance(parent, Loop) and any(self._grows(node) for node in ast.walk(parent)):
+            carried = verdicts.per_request(self.name, "grows in a loop", Cause.HISTORY)
+            return each(value, lambda v: self._added(v, carried, parent))
+        return value
+
+    def _grows(self, node: ast.AST) -> bool:
+        if node not in self.touches:
+            return False
+        return isinstance(node, ast.AugAssign) or (
+            isinstance(node, ast.Expr)
+            and isinstance(node.value, ast.Call)
+            and isinstance(node.value.func, ast.Attribute)
+        )
+
+    def _bound_by(self, node: ast.AST) -> Value | None:
+        """What the header of a compound statement assigns."""
+        if isinstance(node, ast.For | ast.AsyncFor) and node.target in self.touches:
+            value = containers.element(self.t.value(node.iter, self.frame), self.name)
+            return containers.unpacked(node.target, value, self.name)
+        for item in getattr(node, "items", ()):
+            if item.optional_vars in self.touches:
+                return self.t.value(item.context_expr, self.frame)
+        header = getattr(node, "test", node if not hasattr(node, "body") else None)
+        if header in self.touches:
+            for inner in ast.walk(header):
+                if isinstance(inner, ast.NamedExpr) and inner.target.id == self.name:
+                    return self.t.value(inner.value, self.frame)
+        return None
+
+    def _after(self, block: Sequence[ast.stmt], before: Before) -> Value:
+        changes = [statement for statement in block if statement in self.touches]
+        start, value = 0, None
+        for index in reversed(range(len(changes))):
+            if (value := self._assigned(changes[index])) is not None:
+                start = index + 1
+                break
+        for statement in changes[start:]:
+            value = self._changed(statement, before if value is None else _just(value))
+        return before() if value is None else value
+
+    def _assigned(self, statement: ast.stmt) -> Value | None:
+        """The new value, if `statement` replaces the old one."""
+        match statement:
+            case ast.Assign(targets=targets, value=source):
+                pass
+            case ast.AnnAssign(target=target, value=ast.expr() as source):
+                targets = [target]
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                return Function(statement, self.frame)
+            case ast.ClassDef():
+                return Class(statement, self.frame)
+            case ast.Import() | ast.ImportFrom():
+                alias = next(alias for alias in statement.names if alias in self.touches)
+                return self.t.imported(self.module, statement, alias)
+            case _:
+                return None
+        for target in targets:
+            if containers.unpacked(target, NOTHING, self.name) is not None:
+                value = containers.unpacked(target, self.t.value(source, self.frame), self.name)
+                lines = (statement.lineno, statement.end_lineno or 0)
+                return self.t.hinted(value or NOTHING, self.name, self.module, *lines)
+        return None
+
+    def _changed(self, statement: ast.stmt, before: Before) -> Value:
+        match statement:
+            case ast.If() | ast.Try() | ast.Match():
+                return self._branches(statement, before)
+            case ast.For() | ast.AsyncFor() | ast.While():
+                return self._loop(statement, before)
+            case ast.With() | ast.AsyncWith():
+                return self._after(statement.body, lambda: self._bound_by(statement) or before())
+            case ast.AugAssign() if variable_of(statement.target) == self.name:
+                return self._augmented(statement, before())
+            case ast.Assign(targets=[ast.Subscript() as target, *_]):
+                return each(before(), lambda old: self._stored(old, target, statement.value))
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method)) as call):
+                return each(before(), lambda old: self._mutated(old, method, call, statement))
+            case ast.Expr(value=ast.Call() as call) if mark := self.t.mark_of(call, self.frame):
+                pause = Pause(self.module, statement, self.name, mark)
+                old = before()
+                if isinstance(call.args[0], ast.Call):
+                    return each(old, lambda v: Items((*_items(v), pause)))
+                return self.t.spell(old, self.name).then(Marked(mark))
+        return self._bound_by(statement) or before()
+
+    def _augmented(self, statement: ast.AugAssign, old: Value) -> Value:
+        new = self.t.value(statement.value, self.frame)
+        if any(isinstance(option, Table) for option in options(old)):
+            return containers.updated(containers.as_table(old), new)
+        if any(isinstance(option, Items) for option in (*options(old), *options(new))):
+            return each(old, lambda v: self._appended(v, Spread(new), statement))
+        if not isinstance(statement.op, ast.Add) or isinstance(new, Const):
+            return Hole(self.name, evidence="is a running total")
+        start = self.t.spell(old, self.name)
+        return concat([start, self._anchor(statement), self.t.text(statement.value, self.frame)])
+
+    def _anchor(self, statement: ast.stmt) -> Anchor:
+        edit = partial(MarkBefore, self.module.path, statement, self.name, None)
+        return Anchor(edit, self.module.place(statement), statement, wraps=False)
+
+    def _appended(self, old: Value, item: Value | Spread, statement: ast.stmt) -> Value:
+        if isinstance(old, Const):
+            return NOTHING
+        return Items((*_items(old), Pause(self.module, statement, self.name), item))
+
+    def _added(self, old: Value, hole: Hole, statement: ast.stmt) -> Value:
+        if isinstance(old, Text):
+            return old.then(self._anchor(statement), hole)
+        return self._appended(old, Spread(hole), statement) if isinstance(old, Items) else old
+
+    def _stored(self, old: Value, target: ast.Subscript, source: ast.expr) -> Value:
+        lazy = self.t.lazy(source, self.frame)
+        if isinstance(old, Items):
+            return one_of([Items((lazy.get(), *_unpaused(old)[1:])), old])
+        if not isinstance(old, Table | Hole):
+            return old
+        table = containers.as_table(old)
+        key = containers.key_of(self.t.value(target.slice, self.frame))
+        if key is None:
+            return replace(table, rest=lazy)
+        return replace(table, entries={**table.entries, key: lazy})
+
+    def _mutated(self, old: Value, method: str, call: ast.Call, statement: ast.stmt) -> Value:
+        arguments = self.t.arguments(call, self.frame)
+        last = arguments.positional[-1] if arguments.positional else None
+        if method == "update" and isinstance(old, Table | Hole):
+            table = containers.updated(containers.as_table(old), last.get() if last else NOTHING)
+            return replace(table, entries={**table.entries, **arguments.keywords})
+        if last is None or not isinstance(old, Items | Hole | Table | Text):
+            return old
+        if isinstance(old, Table):
+            key = containers.key_of(arguments.positional[0].get())
+            return replace(old, entries={key: last, **old.entries})
+        if isinstance(old, Text):  # a StringIO
+            return concat([old.bare, self.t.spell(last.get(), self.name).bare])
+        match method:
+            case "append":
+                return self._appended(old, last.get(), statement)
+            case "extend":
+                return self._appended(old, Spread(last.get()), statement)
+            case "insert" | "appendleft":
+                index, items = arguments.positional[0].get(), _unpaused(old)
+                at = index.value if isinstance(index, Const) else 0
+                at = at if isinstance(at, int) else 0
+                return Items((*items[:at], last.get(), *items[at:]))
+        return old
+
+    def _branches(self, statement: ast.If | ast.Try | ast.Match, before: Before) -> Value:
+        start = _just_once(lambda: self._bound_by(statement) or before())
+        match statement:
+            case ast.If():
+                truth = self.t.truth(statement.test, self.frame)
+                blocks = [statement.body] * (truth is not False)
+                blocks += [statement.orelse] * (truth is not True)
+            case ast.Try():
+                handlers = [h.body for h in statement.handlers if h in self.touches]
+                blocks = [[*statement.body, *statement.orelse], *handlers]
+                blocks = [[*block, *statement.finalbody] for block in blocks]
+            case _:
+                blocks = [*(case.body for case in statement.cases), []]
+        results = [self._after(block, start) for block in blocks if not ends(block)]
+        if all(isinstance(result, Table) for result in results) and len(results) > 1:
+            tables = [result for result in results if isinstance(result, Table)]
+            if len({table.node for table in tables}) == 1:
+                return merged(tables)
+        grows = any(self._grows(node) or _reuses(node, self.name) for node in ast.walk(statement))
+        if len(results) > 1 and grows:
+            return self._extension(start(), results, statement, 1) or one_of(results)
+        return one_of(results)
+
+    def _loop(self, statement: Loop, before: Before) -> Value:
+        if (bound := self._bound_by(statement)) is not None:
+            return bound
+        old = before()
+        new = self._after(statement.body, _just(old))
+        source = self.t.value(statement.iter, self.frame) if hasattr(statement, "iter") else NOTHING
+        times = len(containers.plain_items(source) or ()) or MANY
+        if grown := self._extension(old, [new], statement, max(times, 2)):
+            return grown
+        rewritten = isinstance(old, Text) and len(sample(old)) >= verdicts.LONG
+        return new if rewritten or isinstance(new, Table) else one_of([new, old])
+
+    def _extension(self, old: Value, new: list[Value], at: ast.stmt, times: int) -> Value | None:
+        """`old` and then a choice of endings, if each new value only adds to `old`."""
+        if any(isinstance(option, Items) for option in options(old)):
+            return self._list_extension(old, new, at, times)
+        if not any(isinstance(value, Text) for value in new) or isinstance(old, Outside):
+            return None
+        start = self.t.spell(old, self.name).parts
+        texts = [self.t.spell(value, self.name).parts for value in new]
+        if any(text[: len(start)] != start for text in texts):
+            return None
+        endings = tuple(Text(text[len(start) :]) for text in texts)
+        if times > 1:
+            endings = tuple(ending.bare for ending in endings)
+        return Text((*start, self._anchor(at), Either(endings, times=times)))
+
+    def _list_extension(
+        self, old: Value, new: list[Value], at: ast.stmt, times: int
+    ) -> Value | None:
+        def extend(start: Value) -> Value:
+            if not isinstance(start, Items):
+                return NOTHING
+            count = len(start.items)
+            endings = [Items(v.items[count:]) for v in lists if v.items[:count] == start.items]
+            return self._appended(start, Spread(one_of(endings), times), at)
+
+        lists = [option for value in new for option in options(value) if isinstance(option, Items)]
+        starts = [option.items for option in options(old) if isinstance(option, Items)]
+        if len(starts) != len(list(options(old))):
+            return None
+        if all(any(v.items[: len(start)] == start for start in starts) for v in lists) and lists:
+            return each(old, extend)
+        return None
+
+
+def _just(value: Value) -> Before:
+    return lambda: value
+
+
+def _just_once(compute: Before) -> Before:
+    held: list[Value] = []
+
+    def get() -> Value:
+        if not held:
+            held.append(compute())
+        return held[0]
+
+    return get
+
+
+def _reuses(node: ast.AST, name: str) -> bool:
+    """`x = x + ...`"""
+    if not isinstance(node, ast.Assign) or variable_of(node.targets[0]) != name:
+        return False
+    return any(variable_of(inner) == name for inner in ast.walk(node.value))
+
+
+def _items(value: Value) -> tuple[Value | Spread | Pause, ...]:
+    return value.items if isinstance(value, Items) else (Spread(value),)
+
+
+def _unpaused(value: Value) -> tuple[Value | Spread, ...]:
+    return tuple(item for item in _items(value) if not isinstance(item, Pause))

@@ -1,0 +1,282 @@
+"""What functions outside the project return. To teach tracing one more, add a row to `_KNOWN`."""
+
+from __future__ import annotations
+
+import ast
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fnmatch import translate
+from typing import TYPE_CHECKING
+
+from codemod.analysis.sites import Cause, Verdict
+from codemod.analysis.template import Hole, Literal, Text, Weight, rebuild, varies
+from codemod.analysis.trace import clock, containers, files, names, placeholders, verdicts
+from codemod.analysis.trace.values import (
+    NONE,
+    NOTHING,
+    Arguments,
+    Frame,
+    Items,
+    Outside,
+    Spread,
+    Stencil,
+    Table,
+    Value,
+    each,
+    exact,
+    one_of,
+    options,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+# Functions that call one of their arguments with the rest: its position, from 1.
+DEFERRED = {
+    **dict.fromkeys(["partial", "to_thread", "submit", "run_in_threadpool", "add_task"], 1),
+    "run_in_executor": 2,
+}
+PURE_METHODS = frozenset({*dir(str), "isoformat", "items", "values", "keys", "copy", "decode"})
+
+
+@dataclass(frozen=True)
+class Call:
+    t: Tracer
+    node: ast.Call
+    frame: Frame
+    arguments: Arguments
+
+    @property
+    def name(self) -> str:
+        return names.label(self.node)
+
+    def value(self, index: int | None, *keywords: str) -> Value | None:
+        lazy = self.arguments.at(index, *keywords)
+        return lazy.get() if lazy else None
+
+    def text(self, index: int | None, *keywords: str) -> Text:
+        lazy = self.arguments.at(index, *keywords)
+        if lazy and lazy.node and lazy.frame:
+            return self.t.text(lazy.node, lazy.frame)
+        return self.t.spell(lazy.get(), self.name) if lazy else Text()
+
+    def exact(self, index: int | None, *keywords: str) -> str | None:
+        return exact(self.value(index, *keywords) or NOTHING)
+
+    def values(self) -> list[Value]:
+        return [lazy.get() for lazy in self.arguments.all()]
+
+    def read(self, path: Text) -> Value:
+        return files.read(self.t, path, self.frame.module, self.name)
+
+
+def _first(made: Call) -> Value:
+    return made.value(0, "default", "template", "messages") or NONE
+
+
+def _pure(made: Call) -> Value:
+    return verdicts.computed(made.name, made.values())
+
+
+def _spelled(made: Call) -> Value:
+    return verdicts.computed(made.name, [_first(made)], spelled=True)
+
+
+def _str(made: Call) -> Value:
+    return each(_first(made), lambda v: v if isinstance(v, Text | Hole) else _spelled(made))
+
+
+def _list(made: Call) -> Value:
+    def copy(value: Value) -> Value:
+        if isinstance(value, Table):
+            return Items((Spread(Items((containers.element(value),)), containers.MANY),))
+        return value if isinstance(value, Items) else Items((Spread(value),))
+
+    return each(_first(made), copy) if made.arguments.positional else Items()
+
+
+def _filter(made: Call) -> Value:
+    source = made.value(1) or NOTHING
+    known = containers.plain_items(source)
+    if known is None:
+        return Items((Spread(source, containers.MANY),))
+    return Items(tuple(map(containers.without_anchors, known)))
+
+
+def _numbered(made: Call) -> Value:
+    source = _first(made)
+    pair = Items((verdicts.computed("a count", [source]), containers.element(source)))
+    return Items((Spread(Items((pair,)), containers.MANY),))
+
+
+def _dict(made: Call) -> Value:
+    table = containers.as_table(made.value(0) or NONE)
+    rest = table.rest or (made.arguments.rest and containers.as_table(made.arguments.rest).rest)
+    return Table({**table.entries, **made.arguments.keywords}, rest or None, made.node)
+
+
+def _getattr(made: Call) -> Value:
+    owner, name = _first(made), made.exact(1)
+    if name is None:
+        return verdicts.part_of(verdicts.computed(made.name, [owner]), made.name)
+    return verdicts.named(made.t.member(owner, name), (*names.segments(made.node.args[0]), name))
+
+
+def _dedent(made: Call) -> Value:
+    def dedent(value: Value) -> Value:
+        if not isinstance(value, Text):
+            return value
+        return rebuild(
+            value.bare,
+            lambda p: [replace(p, text=textwrap.dedent(p.text)) if isinstance(p, Literal) else p],
+        )
+
+    return each(_first(made), dedent)
+
+
+def _substitute(made: Call) -> Value:
+    """`re.sub`, which fills placeholders or tidies white space."""
+    text = made.text(2, "string").bare
+    fills = any(sign in (made.exact(0, "pattern") or "{") for sign in ("{", "$", "<"))
+    return placeholders.fill_any(text, {}) if fills else text
+
+
+def _environment(made: Call) -> Value:
+    return verdicts.setting(made.exact(0) or made.name, made.value(1, "default"))
+
+
+def _path(made: Call) -> Value:
+    return files.joined([made.text(index) for index in range(len(made.arguments.positional))])
+
+
+def _open(made: Call) -> Value:
+    return made.read(made.text(0, "file"))
+
+
+def _package_folder(made: Call) -> Value:
+    return Text([verdicts.constant("a package's folder", "is a constant")])
+
+
+def _package_file(made: Call) -> Value:
+    return made.read(made.text(1, "resource"))
+
+
+def _parser(syntax: str) -> Callable[[Call], Value]:
+    def parse(made: Call) -> Value:
+        source = _first(made)
+        is_path = (exact(source) or "").endswith(f".{syntax}")
+        return files.parsed(_open(made) if is_path else source, syntax, made.name)
+
+    return parse
+
+
+def _stencil(syntax: str) -> Callable[[Call], Value]:
+    def make(made: Call) -> Value:
+        chosen = "jinja" if made.exact(None, "template_format") == "jinja2" else syntax
+        return Stencil(chosen, made.text(0, "source", "template"))
+
+    return make
+
+
+def _jinja_file(made: Call) -> Value:
+    return Stencil("jinja", made.t.spell(made.read(made.text(0, "name")), made.name))
+
+
+def _varying(evidence: str, cause: Cause) -> Callable[[Call], Value]:
+    return lambda made: verdicts.per_request(made.name, evidence, cause)
+
+
+def _strftime(made: Call) -> Value:
+    return clock.narrowed(clock.now(made.name), "", made.exact(0))
+
+
+_KNOWN: dict[str, Callable[[Call], Value]] = {
+    "builtins.str": _str,
+    "builtins.list builtins.tuple builtins.sorted builtins.reversed": _list,
+    "builtins.filter": _filter,
+    "builtins.enumerate": _numbered,
+    "builtins.dict types.SimpleNamespace collections.OrderedDict": _dict,
+    "builtins.getattr": _getattr,
+    "builtins.input": _varying("is typed by the user", Cause.INPUT),
+    "builtins.open io.open codecs.open aiofiles.open": _open,
+    "builtins.repr json.dumps yaml.*dump pprint.pformat": _spelled,
+    "typing.cast": lambda made: made.value(1) or NONE,
+    "copy.*copy *.Field dataclasses.field os.path.*path os.fspath io.StringIO": _first,
+    "textwrap.dedent inspect.cleandoc": _dedent,
+    "re.sub": _substitute,
+    "os.getenv os.environ.get decouple.config *.secrets.get": _environment,
+    "pathlib.*Path os.path.join": _path,
+    "os.path.dirname": lambda made: files.parent(made.text(0)),
+    "os.getcwd pathlib.Path.cwd *resources.files": _package_folder,
+    "*resources.read_text pkgutil.get_data": _package_file,
+    "json.load json.loads": _parser("json"),
+    "yaml.*load *YAML().load": _parser("yaml"),
+    "toml*.load toml*.loads": _parser("toml"),
+    "string.Template": _stencil("dollar"),
+    "jinja2.Template jinja2.*.from_string": _stencil("jinja"),
+    "*.get_template": _jinja_file,
+    "langchain*.from_messages langchain*.ChatPromptTemplate": _first,
+    "langchain*PromptTemplate.from_template langchain*.PromptTemplate": _stencil("braces"),
+    "*.now *.utcnow datetime.datetime.today time.time* time.ctime time.localtime": (
+        lambda made: clock.now(made.name)
+    ),
+    "datetime.date.today *.localdate": lambda made: clock.today(made.name),
+    "time.strftime": _strftime,
+    "uuid.uuid[1467] secrets.token_*": _varying("is a new id", Cause.ID),
+    "random.* *.random.* secrets.choice": _varying("is picked at random", Cause.RANDOM),
+    "platform.*": lambda made: verdicts.constant(made.name, "describes the machine"),
+    "builtins.* math.* html.* textwrap.* os.path.* datetime.* zoneinfo.* pytz.*": _pure,
+}
+_MATCHER = re.compile(
+    "|".join(
+        f"(?P<row{index}>{'|'.join(translate(glob) for glob in globs.split())})"
+        for index, globs in enumerate(_KNOWN)
+    )
+)
+_HANDLERS = list(_KNOWN.values())
+# A constructor by its capital, a factory, or a method that gives another form of the same client.
+_KEEPS_IDENTITY = re.compile(
+    r"\.([A-Z]\w*|with_\w+|bind\w*|from_\w+|init_chat_model|client|wrap_\w+)$"
+)
+
+
+def call(callee: Outside, made: Call) -> Value:
+    if (match := _MATCHER.match(callee.path)) and match.lastgroup:
+        return _HANDLERS[int(match.lastgroup.removeprefix("row"))](made)
+    if callee.path.endswith((".wrap_openai", ".from_openai", "instructor.patch")):
+        return _first(made)
+    if _KEEPS_IDENTITY.search(callee.path):
+        first = callee.node is None
+        arguments, node = (made.arguments, made.node) if first else (callee.arguments, callee.node)
+        return Outside(f"{callee.path}()", arguments, node)
+    if callee.at_start and callee.path.endswith(".get") and "redis" not in callee.path:
+        owner = names.meaning_of(names.segments(made.node.func))
+        if owner is names.OWNER:
+            return _environment(made)
+    return unseen(made)
+
+
+_TEMPLATE_FILE = re.compile(r"\.(txt|md|j2|jinja2?|prompt|tmpl|tpl)$")
+
+
+def unseen(made: Call, *owner: Value) -> Value:
+    """The result of code that is not in the project."""
+    given = made.values()
+    for value in given[:1]:
+        if _TEMPLATE_FILE.search(exact(value) or "") and len(given) == 1:
+            return made.read(made.text(0))
+        if verdicts.length(value) >= verdicts.LONG and len(given) == 1:
+            texts = [option for option in options(value) if isinstance(option, Text)]
+            if not any(map(varies, texts)) and not owner:
+                return verdicts.computed(made.name, texts, spelled=True)
+    return verdicts.fetched(made.name, [*owner, *given])
+
+
+def unknown_file(path: Hole, made: Call) -> Value:
+    if path.verdict is Verdict.PER_REQUEST:
+        return verdicts.fetched(made.name, [path])
+    return one_of(
+        [Hole(made.name, Verdict.CONSTANT, "is read from a file", Weight.DERIVED, unsized=True)]
+    )

@@ -1,0 +1,157 @@
+"""What a name says about its value. Names only break ties: see `Weight`."""
+
+import ast
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from codemod.analysis.sites import Cause, Verdict
+from codemod.analysis.template import Hole, Weight
+
+
+@dataclass(frozen=True)
+class Meaning:
+    words: frozenset[str]
+    verdict: Verdict
+    weight: Weight
+    says: str
+    cause: Cause | None = None
+
+
+def _static(words: str, says: str, weight: Weight = Weight.NAMED) -> Meaning:
+    return Meaning(frozenset(words.split()), Verdict.VARIANT, weight, says)
+
+
+def _varying(words: str, cause: Cause, says: str, weight: Weight = Weight.NAMED) -> Meaning:
+    return Meaning(frozenset(words.split()), Verdict.PER_REQUEST, weight, says, cause)
+
+
+FEW = _static(
+    "language lang locale idioma tone style personality mode channel currency timezone tz dialect"
+    " tier today weekday delimiter separator max min limit",
+    "one of a few values",
+)
+OWNER = _static(
+    "setting config configuration cfg conf env environ tenant company business brand shop clinic"
+    " restaurant hotel club gym salon org organization organisation empresa negocio",
+    "a setting or a tenant's profile",
+)
+PROMPT = _static(
+    "instruction rule policy policies guideline guidance wiki reference catalog catalogue faq"
+    " template tpl preamble persona system sys base static handbook manual playbook rubric",
+    "fixed instructions",
+    Weight.DERIVED,
+)
+_MEANINGS = (
+    FEW,
+    _varying(
+        "history historico historial conversation transcript turn memory memories dialog dialogue"
+        " previous earlier recent scratchpad",
+        Cause.HISTORY,
+        "the conversation so far",
+    ),
+    _varying(
+        "question query utterance pergunta pregunta consulta reply answer feedback ticket",
+        Cause.INPUT,
+        "the request's input",
+    ),
+    _varying(
+        "retrieved retrieve retrieval retriever rag search passage chunk snippet hit relevant"
+        " excerpt",
+        Cause.RETRIEVED,
+        "retrieved text",
+    ),
+    _varying("timestamp now clock", Cause.CLOCK, "a clock"),
+    _varying(
+        "user username customer caller patient student lead visitor guest sender candidate usuario"
+        " cliente",
+        Cause.NAME,
+        "something about one user",
+    ),
+    OWNER,
+    PROMPT,
+    _static(
+        "agent assistant bot model tool schema format type example version date day year hours",
+        "part of the set-up",
+        Weight.DERIVED,
+    ),
+    _varying(
+        "context contexto ctx document doc source result knowledge evidence article page fact",
+        Cause.RETRIEVED,
+        "retrieved text",
+        Weight.DERIVED,
+    ),
+    _varying("id uuid session", Cause.ID, "an id", Weight.DERIVED),
+    _varying("time datetime", Cause.CLOCK, "a clock", Weight.DERIVED),
+    _varying(
+        "input message msg mensagem mensaje text texto content body payload request req task"
+        " summary response output state email phone contact client profile order cart note topic"
+        " code diff paper problem draft comment review observation row record item event",
+        Cause.INPUT,
+        "the request's data",
+        Weight.DERIVED,
+    ),
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+@lru_cache(maxsize=8192)
+def words(name: str) -> frozenset[str]:
+    found = [word.lower() for word in _WORD.findall(name)]
+    return frozenset([*found, *(word.removesuffix("s") for word in found)])
+
+
+@lru_cache(maxsize=8192)
+def _meaning(name: str) -> Meaning | None:
+    found = words(name)
+    if found & {"template", "tpl"} or {"system", "prompt"} <= found:
+        return PROMPT
+    return next((meaning for meaning in _MEANINGS if meaning.words & found), None)
+
+
+def segments(node: ast.AST) -> tuple[str, ...]:
+    """The names along `a.b["c"].get("d")`."""
+    match node:
+        case ast.Name():
+            return (node.id,)
+        case ast.Attribute():
+            return (*segments(node.value), node.attr)
+        case ast.Subscript(slice=ast.Constant(value=str(key))):
+            return (*segments(node.value), key)
+        case ast.Call(func=ast.Attribute(attr="get" | "pop") as method, args=[key, *_]):
+            named = isinstance(key, ast.Constant) and isinstance(key.value, str)
+            return (*segments(method.value), *([ast.literal_eval(key)] if named else []))
+        case ast.Subscript(value=inner) | ast.Await(value=inner) | ast.Call(func=inner):
+            return segments(inner)
+        case ast.BoolOp():
+            return segments(node.values[0])
+    return ()
+
+
+def label(node: ast.AST) -> str:
+    """A short name for an expression, to show to the user."""
+    names = [name for name in segments(node) if name not in ("self", "cls")]
+    return ".".join(names[-3:]) or "an expression"
+
+
+def meaning_of(names: tuple[str, ...]) -> Meaning | None:
+    """The last clear name decides, so `company.name` is a setting and `user.language` a variant."""
+    found = [meaning for name in reversed(names) if (meaning := _meaning(name))]
+    if found and found[0] is PROMPT:
+        return PROMPT
+    return max(found, key=lambda meaning: meaning.weight, default=None)
+
+
+def sounds_long(names: tuple[str, ...]) -> bool:
+    return bool(names) and (_meaning(names[-1]) is PROMPT or "prompt" in words(names[-1]))
+
+
+def by_name(hole: Hole, names: tuple[str, ...]) -> Hole:
+    """`hole`, with the verdict of its name where that is the better evidence."""
+    meaning = meaning_of(names)
+    if meaning and meaning.weight > hole.weight:
+        evidence = f"is named like {meaning.says}"
+        hole = Hole(hole.name, meaning.verdict, evidence, meaning.weight, meaning.cause, hole.place)
+    if hole.verdict.static and not hole.sample and not hole.unsized and sounds_long(names):
+        return replace(hole, unsized=True)
+    return hole

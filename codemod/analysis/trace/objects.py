@@ -1,0 +1,252 @@
+"""Attributes: of instances, classes, dataclasses, pydantic models and modules."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from codemod.analysis.modules import Def, last_name
+from codemod.analysis.sites import Verdict
+from codemod.analysis.template import Hole, Text, Weight
+from codemod.analysis.trace import binding, clock, files, lookup, names, verdicts
+from codemod.analysis.trace.flow import Variable
+from codemod.analysis.trace.values import (
+    NONE,
+    NOTHING,
+    Arguments,
+    Class,
+    Const,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    Outside,
+    Package,
+    Spread,
+    Table,
+    Value,
+    each,
+    one_of,
+    options,
+    ready,
+)
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+_MAX_BASES = 12
+_SET_UP = ("__init__", "__post_init__", "model_post_init")
+
+
+def member(t: Tracer, owner: Value, name: str) -> Value:
+    def look(option: Value) -> Value:
+        match option:
+            case Package():
+                return lookup.package_member(t, option, name)
+            case Outside():
+                return replace(option, path=f"{option.path}.{name}")
+            case Instance():
+                return _of_instance(t, option, name)
+            case Class():
+                return _of_class(t, option, name, option) or Hole(name)
+            case Table() if name in option.entries:
+                return option.entries[name].get()
+            case Text() if (found := files.path_member(option, name)) is not None:
+                return found
+            case Const():
+                return NOTHING
+            case Function():
+                return verdicts.constant(name, "is a constant")
+        hole = verdicts.part_of(verdicts.computed(name, [option]), name)
+        return clock.narrowed(hole, name)
+
+    return each(owner, look)
+
+
+def bases(t: Tracer, cls: Class) -> list[Value]:
+    nodes = [base.value if isinstance(base, ast.Subscript) else base for base in cls.node.bases]
+    return [option for node in nodes for option in options(t.value(node, cls.closure))]
+
+
+def lineage(t: Tracer, cls: Class) -> list[Class]:
+    """The class, then those of its bases that the project defines."""
+    found = {cls.node: cls}
+    pending = [cls]
+    while pending and len(found) < _MAX_BASES:
+        for base in bases(t, pending.pop(0)):
+            if isinstance(base, Class) and base.node not in found:
+                found[base.node] = base
+                pending.append(base)
+    return list(found.values())
+
+
+def library_bases(t: Tracer, cls: Class) -> list[str]:
+    return [b.path for c in lineage(t, cls) for b in bases(t, c) if isinstance(b, Outside)]
+
+
+def body(t: Tracer, cls: Class) -> Frame:
+    return t.frame(cls.closure.module, cls.node)
+
+
+def decorators(node: ast.AST) -> set[str]:
+    found = getattr(node, "decorator_list", [])
+    return {last_name(d.func if isinstance(d, ast.Call) else d) for d in found}
+
+
+def _of_class(t: Tracer, cls: Class, name: str, receiver: Value, skip: int = 0) -> Value | None:
+    for owner in lineage(t, cls)[skip:]:
+        frame = body(t, owner)
+        if name not in frame.scope.bound:
+            continue
+        variable = Variable(t, frame, name, ready(NOTHING).get)
+        value = t.once(frame, (name, "end"), variable.at_end)
+        if isinstance(value, Function):
+            return _method(t, value, cls, receiver)
+        if value is not NOTHING:
+            return verdicts.at_start(value)
+    return None
+
+
+def inherited(t: Tracer, cls: Class, name: str, receiver: Value) -> Value:
+    """`super().name`"""
+    return _of_class(t, cls, name, receiver, skip=1) or Hole(name)
+
+
+def _method(t: Tracer, function: Function, cls: Class, receiver: Value) -> Value:
+    marks = decorators(function.node)
+    if "staticmethod" in marks:
+        return function
+    if "classmethod" in marks:
+        return replace(function, receiver=cls)
+    if isinstance(receiver, Class):
+        return function
+    bound = replace(function, receiver=receiver)
+    if marks & {"property", "cached_property", "computed_field"}:
+        return t.once(function.closure, (function.node, receiver), lambda: _get(t, bound))
+    return bound
+
+
+def _get(t: Tracer, getter: Function) -> Value:
+    return binding.result(t, getter, Arguments(), getter.closure.depth + 1)
+
+
+def _of_instance(t: Tracer, instance: Instance, name: str) -> Value:
+    def compute() -> Value:
+        assigned = _assigned(t, instance, name)
+        declared = _of_class(t, instance.cls, name, instance)
+        if assigned:
+            return one_of(assigned)
+        if _is_field(t, instance.cls, name):
+            return _field(t, instance, name, declared)
+        if _is_placeholder(declared) and instance.arguments is None:
+            below = t.callers.subclasses(instance.cls)
+            found = [_of_class(t, cls, name, t.callers.any_instance(cls)) for cls in below]
+            declared = one_of(v for v in found if v and not _is_placeholder(v))
+        if declared and declared is not NOTHING:
+            return declared
+        if name == "value" and (members := _enum_values(t, instance.cls)):
+            return members
+        given = instance.arguments and instance.arguments.at(None, name)
+        return given.get() if given else Hole(name)
+
+    return t.once(body(t, instance.cls), (instance, name), compute)
+
+
+def _enum_values(t: Tracer, cls: Class) -> Value | None:
+    if not any(base.endswith("Enum") for base in library_bases(t, cls)):
+        return None
+    return Hole(cls.node.name, Verdict.VARIANT, "is a member of an enum", Weight.TRACED)
+
+
+def _is_placeholder(value: Value | None) -> bool:
+    """Missing, or a method that leaves the work to subclasses."""
+    if not isinstance(value, Function) or isinstance(value.node, ast.Lambda):
+        return value is None
+    last = value.node.body[-1]
+    empty = isinstance(last, ast.Expr) and isinstance(last.value, ast.Constant)
+    return len(value.node.body) <= 2 and (empty or isinstance(last, ast.Pass | ast.Raise))
+
+
+def _assigned(t: Tracer, instance: Instance, name: str) -> list[Value]:
+    """What the methods leave in `self.name`."""
+    found: list[Value] = []
+    variable = f"self.{name}"
+    for cls in lineage(t, instance.cls):
+        if variable not in cls.closure.module.file.text:
+            continue
+        outer = body(t, cls)
+        methods = [node for node in cls.node.body if isinstance(node, Def)]
+        for method in sorted(methods, key=lambda node: node.name not in _SET_UP):
+            if not outer.module.assigns(method, variable):
+                continue
+            frame = t.frame(outer.module, method)
+            if method.name == "__init__" and instance.arguments and cls.node is instance.cls.node:
+                if method not in instance.frames:
+                    function = Function(method, outer, instance)
+                    instance.frames[method] = binding.enter(t, function, instance.arguments, 1)
+                frame = instance.frames[method]
+            start = found[0] if found else NOTHING
+            value = Variable(t, frame, variable, ready(start).get).at_end()
+            found.append(each(value, lambda v: _kept(v, name)) if method.name in _SET_UP else value)
+    return [value for value in found if value is not NOTHING and value != NONE]
+
+
+def _kept(value: Value, name: str) -> Value:
+    """What a constructor stores is taken to last, unless something says that it does not."""
+    if isinstance(value, Items) and not value.items:
+        return Items((Spread(Hole(name)),))
+    if isinstance(value, Hole) and value.weight is Weight.NONE and not names.meaning_of((name,)):
+        return Hole(name, Verdict.VARIANT, "is set when its object is built", Weight.NONE)
+    return value
+
+
+def fields(t: Tracer, cls: Class) -> list[str]:
+    found = [
+        node.target.id
+        for owner in reversed(lineage(t, cls))
+        for node in owner.node.body
+        if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _is_field(t: Tracer, cls: Class, name: str) -> bool:
+    return name in fields(t, cls)
+
+
+def _field(t: Tracer, instance: Instance, name: str, default: Value | None) -> Value:
+    cls, index = instance.cls, fields(t, instance.cls).index(name)
+
+    def given(arguments: Arguments) -> Value:
+        if lazy := arguments.at(index, name):
+            return lazy.get()
+        return NOTHING if arguments.rest else default or NOTHING
+
+    settings = names.meaning_of((cls.node.name,)) is names.OWNER or any(
+        base.endswith("BaseSettings") for base in library_bases(t, cls)
+    )
+    if instance.arguments is not None:
+        passed = instance.arguments.at(index, name)
+        value = passed.get() if passed else NOTHING if settings else given(instance.arguments)
+    else:
+        value = NOTHING if settings else t.callers.over_constructions(cls, name, given)
+    if value is not NOTHING and value != NONE:
+        return value
+    if typed := t.callers.annotated(_annotation(t, cls, name), body(t, cls)):
+        return typed
+    if settings:
+        if default and not isinstance(default, Text | Const | Outside | Items | Table):
+            return default
+        return verdicts.setting(name, default)
+    if default and verdicts.length(default) >= verdicts.LONG:
+        return default
+    rest = instance.arguments and instance.arguments.rest
+    return verdicts.part_of(rest, name) if rest else Hole(name)
+
+
+def _annotation(t: Tracer, cls: Class, name: str) -> ast.expr | None:
+    for node in cls.node.body:
+        if isinstance(node, ast.AnnAssign) and last_name(node.target) == name:
+            return node.annotation
+    return None

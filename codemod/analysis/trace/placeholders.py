@@ -1,0 +1,147 @@
+"""Filling a template's placeholders: `format`, `%`, `$name` and `replace`."""
+
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from codemod.analysis.sites import Cause
+from codemod.analysis.template import (
+    Either,
+    Hole,
+    Literal,
+    Part,
+    Text,
+    Weight,
+    rebuild,
+    with_holes,
+)
+from codemod.analysis.trace import clock, names, verdicts
+
+Fill = Callable[[str], Text]  # from a field, such as `user.name` or `0`, to its text
+_PERCENT = re.compile(r"%%|%(?:\((?P<name>[^)]*)\))?[-#0 +]*\d*(?:\.\d+)?[a-zA-Z]")
+_ANY_PLACEHOLDER = re.compile(r"\$?\{\{? ?(\w+) ?\}?\}|<<(\w+)>>|\[\[(\w+)\]\]")
+
+
+def unfilled(field: str, filled_later: bool = False) -> Text:
+    """A placeholder whose value is not in sight, judged by its name."""
+    hole = names.by_name(Hole(field), tuple(re.findall(r"\w+", field)))
+    if filled_later and hole.weight is Weight.NONE:
+        hole = verdicts.per_request(
+            field, "is filled in for each call", Cause.INPUT, Weight.DERIVED
+        )
+    return Text([hole])
+
+
+def _fused(text: Text) -> Text:
+    """Bare, with neighbouring literals as one: a placeholder may straddle them."""
+    parts: list[Part] = []
+    for part in text.bare.parts:
+        if isinstance(part, Either):
+            part = replace(part, options=tuple(map(_fused, part.options)))
+        last = parts[-1] if parts else None
+        if isinstance(part, Literal) and isinstance(last, Literal) and last.text[-1:] in "{%$":
+            parts[-1] = Literal(last.text + part.text, last.place)
+        else:
+            parts.append(part)
+    return Text(parts)
+
+
+def _filled(text: Text, split: Callable[[str], Iterable[str | Text]]) -> Text:
+    def change(part: Part) -> Iterator[Part]:
+        if not isinstance(part, Literal):
+            yield part
+            return
+        for piece in split(part.text):
+            if isinstance(piece, Text):
+                yield from piece.bare.parts
+            elif piece:
+                yield Literal(piece, part.place)
+
+    return rebuild(_fused(text), change)
+
+
+def braces(text: Text, fill: Fill) -> Text:
+    automatic = iter(range(10_000))
+
+    def split(literal: str) -> Iterator[str | Text]:
+        try:
+            fields = list(string.Formatter().parse(literal))
+        except ValueError:
+            fields = [(literal, None, None, None)]
+        for before, field, pattern, _ in fields:
+            yield before
+            if field is not None:
+                field = f"{next(automatic, 0)}{field}" if field[:1] in ".[" else field
+                yield formatted(fill(field), pattern)
+
+    return _filled(text, split)
+
+
+def formatted(text: Text, pattern: str | None) -> Text:
+    return with_holes(text, lambda hole: clock.narrowed(hole, "", pattern)) if pattern else text
+
+
+def _by_pattern(
+    text: Text, pattern: re.Pattern[str], fill: Callable[[re.Match[str]], str | Text]
+) -> Text:
+    def split(literal: str) -> Iterator[str | Text]:
+        at = 0
+        for match in pattern.finditer(literal):
+            yield literal[at : match.start()]
+            yield fill(match)
+            at = match.end()
+        yield literal[at:]
+
+    return _filled(text, split)
+
+
+def percent(text: Text, fill: Fill) -> Text:
+    automatic = map(str, range(10_000))
+    return _by_pattern(
+        text, _PERCENT, lambda m: "%" if m[0] == "%%" else fill(m["name"] or next(automatic, "0"))
+    )
+
+
+def dollar(text: Text, fill: Fill) -> Text:
+    def one(match: re.Match[str]) -> str | Text:
+        name = match["named"] or match["braced"]
+        return fill(name) if name else "$"
+
+    return _by_pattern(text, string.Template.pattern, one)
+
+
+def replaced(text: Text, old: str, new: Callable[[], Text]) -> Text:
+    if not old:
+        return text.bare
+
+    def one(_: re.Match[str]) -> str | Text:
+        value = new()
+        return value if value.exact is None else value.exact
+
+    filled = _by_pattern(text, re.compile(re.escape(old)), one)
+    return Text(_runs(filled.parts))
+
+
+def _runs(parts: Iterable[Part]) -> Iterator[Part]:
+    """Join the literals that a replacement left side by side, for the next one in the chain."""
+    run: list[Literal] = []
+    for part in (*parts, None):
+        if run and not (isinstance(part, Literal) and part.place == run[0].place):
+            yield Literal("".join(literal.text for literal in run), run[0].place)
+            run = []
+        if isinstance(part, Literal):
+            run.append(part)
+        elif part:
+            yield part
+
+
+def fill_any(text: Text, known: Mapping[str, Callable[[], Text]]) -> Text:
+    """Fill whatever looks like a placeholder, for code that does so in a loop."""
+
+    def one(match: re.Match[str]) -> Text:
+        name = match[match.lastindex or 0]
+        value = known.get(name) or known.get(match[0])
+        return value() if value else unfilled(name)
+
+    return _by_pattern(text, _ANY_PLACEHOLDER, one)

@@ -1,0 +1,277 @@
+"""Evaluates expressions on demand, within a budget."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
+
+from codemod.analysis.edits import Helper, Wrap
+from codemod.analysis.modules import Module, ScopeNode
+from codemod.analysis.project import Project
+from codemod.analysis.template import Anchor, Either, Hole, Literal, Text, gave_up
+from codemod.analysis.trace import calls, containers, helpers, lookup, objects, strings, verdicts
+from codemod.analysis.trace.callers import Callers
+from codemod.analysis.trace.names import label, segments
+from codemod.analysis.trace.values import (
+    MAX_OPTIONS,
+    NONE,
+    NOTHING,
+    Arguments,
+    Const,
+    Frame,
+    Function,
+    Lazy,
+    OneOf,
+    Stencil,
+    Value,
+    each,
+    one_of,
+    options,
+)
+from codemod.settings import Settings
+
+MAX_STEPS = 30_000  # expressions evaluated for one message or send
+MAX_DEPTH = 300  # expressions in progress at once
+MAX_HOPS = 7  # from a parameter to its callers' arguments, in a row
+_Named = ast.Name | ast.Attribute | ast.Subscript | ast.Call
+
+
+class Tracer:
+    def __init__(self, project: Project, settings: Settings) -> None:
+        self.project, self.settings = project, settings
+        self.callers = Callers(self)
+        self.hops = MAX_HOPS
+        self._steps = MAX_STEPS
+        self._depth = 0
+        self._cutoffs = 0  # how often the budget ran out
+        self._reach = MAX_HOPS  # the fewest hops left at any time in the current evaluation
+        self._frames: dict[ScopeNode, Frame] = {}
+        self._spelled: dict[tuple[Value, str], Text] = {}
+
+    def restart(self, hops: int = MAX_HOPS) -> None:
+        """A new budget, for the next message or send."""
+        self._steps, self.hops = MAX_STEPS, hops
+
+    def frame(self, module: Module, scope: ScopeNode) -> Frame:
+        """The frame for any run of `scope`."""
+        if scope not in self._frames:
+            outer = None if isinstance(scope, ast.Module) else self.frame_around(module, scope)
+            module.scope(scope)
+            self._frames[scope] = Frame(module, scope, outer)
+        return self._frames[scope]
+
+    def frame_around(self, module: Module, node: ast.AST) -> Frame:
+        return self.frame(module, module.scope_around(node))
+
+    def once(self, frame: Frame, key: object, compute: Callable[[], Value]) -> Value:
+        """Remember a result, unless a limit cut it short. A cycle yields nothing."""
+        known = frame.memo.get(key)
+        if known and known[1] >= self.hops:
+            self._reach = min(self._reach, -1) if known[1] < MAX_HOPS else self._reach
+            return known[0]
+        if self._steps <= 0 or self._depth >= MAX_DEPTH:
+            self._cutoffs += 1
+            return gave_up("an expression", "is too deep or too branched")
+        cutoffs, reach = self._cutoffs, self._reach
+        frame.memo[key] = (NOTHING, MAX_HOPS)
+        self._steps, self._depth, self._reach = self._steps - 1, self._depth + 1, MAX_HOPS
+        value = compute()
+        self._depth -= 1
+        if cutoffs == self._cutoffs:
+            frame.memo[key] = (value, self.hops if self._reach < 0 else MAX_HOPS)
+        else:
+            del frame.memo[key]
+        self._reach = min(reach, self._reach)
+        return value
+
+    def hop(self, name: str, compute: Callable[[], Value]) -> Value:
+        """Look at callers, if the chain of them is not too long already."""
+        if self.hops <= 0:
+            self._reach = -1
+            return gave_up(name, "passes through too many functions")
+        self.hops -= 1
+        value = compute()
+        self.hops += 1
+        return value
+
+    def lazy(self, node: ast.expr, frame: Frame) -> Lazy:
+        return Lazy(lambda: self.value(node, frame), node, frame)
+
+    def value(self, node: ast.expr, frame: Frame) -> Value:
+        return self.once(frame, node, lambda: self._finished(self._raw(node, frame), node, frame))
+
+    def _raw(self, node: ast.expr, frame: Frame) -> Value:
+        match node:
+            case ast.Constant(value=str(text)):
+                return Text([Literal(text, frame.module.place(node))])
+            case ast.Constant():
+                return Const(node.value)
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number))):
+                return Const(-number)
+            case ast.JoinedStr():
+                return strings.f_string(self, node, frame)
+            case ast.Name():
+                return lookup.name(self, node, frame)
+            case ast.Attribute():
+                return lookup.attribute(self, node, frame)
+            case ast.Subscript():
+                return containers.subscript(self, node, frame)
+            case ast.Call():
+                return calls.call(self, node, frame)
+            case ast.BinOp():
+                return strings.operation(self, node, frame)
+            case ast.IfExp():
+                truth = self.truth(node.test, frame)
+                taken = [node.body] * (truth is not False) + [node.orelse] * (truth is not True)
+                return one_of(self.value(branch, frame) for branch in taken)
+            case ast.BoolOp(op=ast.Or()):
+                return self._first_true(node.values, frame)
+            case ast.BoolOp():
+                return one_of([self.value(node.values[-1], frame), NONE])
+            case ast.List() | ast.Tuple() | ast.Set():
+                return containers.list_display(self, node, frame)
+            case ast.Dict():
+                return containers.dict_display(self, node, frame)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+                return containers.comprehension(self, node, frame)
+            case ast.DictComp():
+                return containers.dict_comprehension(self, node, frame)
+            case ast.Await(value=inner) | ast.NamedExpr(value=inner):
+                return self.value(inner, frame)
+            case ast.Lambda():
+                return Function(node, frame)
+            case ast.Compare() | ast.UnaryOp(op=ast.Not()):
+                return one_of([Const(True), Const(False)])
+        return Hole(label(node))
+
+    def _first_true(self, nodes: list[ast.expr], frame: Frame) -> Value:
+        found: list[Value] = []
+        for node in nodes[:-1]:
+            value = self.value(node, frame)
+            found.append(each(value, lambda v: NOTHING if _is_false(v) else v))
+            if value is not NOTHING and all(
+                isinstance(o, Text) and o.exact for o in options(value)
+            ):
+                return one_of(found)
+        return one_of([*found, self.value(nodes[-1], frame)])
+
+    def truth(self, test: ast.expr, frame: Frame) -> bool | None:
+        """A test's outcome, where it hangs on an argument that this call gives as a constant."""
+        match test:
+            case ast.UnaryOp(op=ast.Not()):
+                inner = self.truth(test.operand, frame)
+                return None if inner is None else not inner
+            case ast.Name() if given := _given(test.id, frame):
+                return bool(given.value)
+            case ast.Compare(
+                left=ast.Name(id=name), ops=[op], comparators=[ast.Constant(value=other)]
+            ) if isinstance(op, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
+                if given := _given(name, frame):
+                    return (given.value == other) == isinstance(op, ast.Is | ast.Eq)
+        return None
+
+    def _finished(self, value: Value, node: ast.expr, frame: Frame) -> Value:
+        if isinstance(node, _Named):
+            value = verdicts.named(value, names := segments(node))
+            if isinstance(value, Hole) and not isinstance(node, ast.Call) and frame.module.hints:
+                value = self.hinted(value, label(node), frame.module, node.lineno)
+            value = self._by_setting(value, names)
+        if isinstance(value, OneOf) and len(value.options) > MAX_OPTIONS:
+            value = _fewer(value, label(node))
+        if not isinstance(value, Text | OneOf) or (anchor := self.anchor(node, frame)) is None:
+            return value
+        return each(value, lambda v: v.then(anchor) if isinstance(v, Text) else v)
+
+    def hinted(self, value: Value, name: str, module: Module, *lines: int) -> Value:
+        for hint in (module.hints.get(line) for line in lines):
+            if hint in ("static", "variable"):
+                return verdicts.told(value, name, hint == "static", "a hint")
+        return value
+
+    def _by_setting(self, value: Value, names: tuple[str, ...]) -> Value:
+        for globs, static in ((self.settings.variable, False), (self.settings.static, True)):
+            for start in range(len(names) if globs else 0):
+                if any(fnmatchcase(name := ".".join(names[start:]), glob) for glob in globs):
+                    return verdicts.told(value, name, static, "a setting")
+        return value
+
+    def anchor(self, node: ast.expr, frame: Frame) -> Anchor | None:
+        return None if frame.module.in_string(node) else self.wrapping(node, frame)
+
+    def wrapping(self, node: ast.expr, frame: Frame) -> Anchor:
+        return Anchor(partial(Wrap, frame.module.path, node), frame.module.place(node), node)
+
+    def text(self, node: ast.expr, frame: Frame) -> Text:
+        """The value of `node` where a string is wanted."""
+        value = self.value(node, frame)
+        text = self.spell(value, label(node))
+        if len(text.parts) == 1 and isinstance(hole := text.parts[0], Hole):
+            text = Text([replace(hole, place=frame.module.place(node))])
+        anchor = None if isinstance(value, Text) else self.anchor(node, frame)
+        return text.then(anchor) if anchor else text
+
+    def spell(self, value: Value, name: str) -> Text:
+        if isinstance(value, Text):
+            return value
+        if (value, name) not in self._spelled:
+            self._spelled[value, name] = self._spell(value, name)
+        return self._spelled[value, name]
+
+    def _spell(self, value: Value, name: str) -> Text:
+        match value:
+            case Const(value=None):
+                return Text()
+            case Stencil():
+                return value.text
+            case Hole():
+                return Text([replace(value, name=name)])
+            case OneOf():
+                labels = value.labels or (None,) * len(value.options)
+                pairs = [(o, c) for o, c in zip(value.options, labels, strict=True) if o != NONE]
+                pairs = [(option, caller) for option, caller in pairs if option is not NOTHING]
+                texts = tuple(self.spell(option, name) for option, _ in pairs)
+                if len(texts) == 1 and value.key is None:
+                    return texts[0]
+                callers = tuple(caller for _, caller in pairs)
+                return Text([Either(texts, name, value.key, callers)] if texts else [])
+        return Text([verdicts.computed(name, [value], spelled=True)])
+
+    def arguments(self, call: ast.Call, frame: Frame) -> Arguments:
+        return calls.arguments(self, call, frame)
+
+    def imported(self, module: Module, statement: ast.stmt, alias: ast.alias) -> Value:
+        return lookup.imported(self, module, statement, alias)
+
+    def local(self, frame: Frame, variable: str, statement: ast.stmt) -> Value:
+        return lookup.local(self, frame, variable, statement)
+
+    def member(self, owner: Value, name: str) -> Value:
+        return objects.member(self, owner, name)
+
+    def mark_of(self, call: ast.Call, frame: Frame) -> Helper | None:
+        return helpers.helper_of(self, call, frame)
+
+
+def _is_false(value: Value) -> bool:
+    return (isinstance(value, Const) and not value.value) or (
+        isinstance(value, Text) and value.exact == ""
+    )
+
+
+def _given(name: str, frame: Frame) -> ast.Constant | None:
+    lazy = frame.bindings.get(name) if frame.bindings else None
+    if lazy is None or name in frame.scope.touches:
+        return None
+    return lazy.node if isinstance(lazy.node, ast.Constant) else None
+
+
+def _fewer(value: OneOf, name: str) -> Value:
+    """The longest texts, and one hole for all the other options."""
+    if value.key is not None:
+        return value
+    ranked = sorted(value.options, key=verdicts.length, reverse=True)
+    kept = MAX_OPTIONS // 2
+    return one_of([*ranked[:kept], verdicts.computed(name, ranked[kept:])])

@@ -1,0 +1,175 @@
+"""How a verdict passes from one value to another."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from codemod.analysis.sites import Cause, Verdict
+from codemod.analysis.template import (
+    GAVE_UP,
+    Hole,
+    Text,
+    Weight,
+    holes,
+    sample,
+    varies,
+    with_holes,
+    worst,
+)
+from codemod.analysis.trace import names
+from codemod.analysis.trace.values import (
+    Const,
+    Instance,
+    Items,
+    Outside,
+    Pause,
+    Spread,
+    Stencil,
+    Table,
+    Value,
+    each,
+    one_of,
+    options,
+)
+
+LONG = 400  # characters: text this long is a prompt, not a name or a flag
+_MAX_NESTING = 8
+
+
+def constant(name: str, evidence: str, sample: str = "", unsized: bool = False) -> Hole:
+    return Hole(name, Verdict.CONSTANT, evidence, Weight.TRACED, sample=sample, unsized=unsized)
+
+
+def per_request(name: str, evidence: str, cause: Cause, weight: Weight = Weight.TRACED) -> Hole:
+    return Hole(name, Verdict.PER_REQUEST, evidence, weight, cause)
+
+
+def setting(name: str, default: Value | None) -> Value:
+    """A value from the environment or a settings class. A default prompt is taken at its word."""
+    texts = [o for o in options(default) if isinstance(o, Text)] if default else []
+    if texts and len(sample(texts[0])) >= LONG:
+        return one_of(text.bare for text in texts)
+    known = sample(texts[0]) if texts else ""
+    return constant(name, "is a setting", known, not known and names.sounds_long((name,)))
+
+
+def leaves(value: Value, depth: int = 0) -> Iterator[Text | Hole]:
+    """The strings and holes anywhere inside a value."""
+    if depth > _MAX_NESTING:
+        return
+    for option in options(value):
+        match option:
+            case Text() | Hole():
+                yield option
+            case Stencil():
+                yield option.text
+            case Const(value=held) if held is not None:
+                yield constant("a number", "is a constant", str(held))
+            case Items():
+                for item in option.items:
+                    if not isinstance(item, Pause):
+                        yield from leaves(
+                            item.value if isinstance(item, Spread) else item, depth + 1
+                        )
+            case Table():
+                for key, lazy in option.entries.items():
+                    yield constant("a key", "is a constant", f"{key}:")
+                    yield from leaves(lazy.get(), depth + 1)
+                if option.rest:
+                    yield from leaves(option.rest.get(), depth + 1)
+            case Instance():
+                yield names.by_name(Hole(option.cls.node.name), (option.cls.node.name,))
+            case Outside() if option.at_start or "(" not in option.path:
+                yield constant(option.path, "is set at start-up")
+            case Outside():
+                yield Hole(option.path, evidence="comes from a library")
+
+
+def computed(name: str, values: Iterable[Value], *, spelled: bool = False) -> Hole:
+    """The result of a pure function of `values`. With `spelled`, it holds all of their text."""
+    found = [leaf for value in values for leaf in leaves(value)]
+    texts = [leaf if isinstance(leaf, Text) else Text([leaf]) for leaf in found]
+    every = [hole for text in texts for hole in holes(text)]
+    hole = worst(every) or constant(name, "is computed from constants")
+    known = " ".join(map(sample, texts)) if spelled and hole.verdict.static else ""
+    return replace(hole, name=name, sample=known, unsized=spelled and any(h.unsized for h in every))
+
+
+def part_of(hole: Hole, name: str) -> Hole:
+    """An attribute or item of `hole`. Its own name may say more than its owner's."""
+    firm = hole.weight >= Weight.TRACED and hole.cause is not Cause.INPUT
+    weight = hole.weight if firm else min(hole.weight, Weight.DERIVED)
+    return replace(hole, name=name, weight=weight, sample="", unsized=False)
+
+
+def fetched(name: str, values: Iterable[Value]) -> Hole:
+    """The result of code that we cannot see. Static arguments do not make it static."""
+    hole = computed(name, values)
+    if hole.verdict is Verdict.PER_REQUEST:
+        return replace(hole, weight=Weight.DERIVED, evidence="is computed from per-request data")
+    return Hole(name, evidence="comes from code that is not in sight")
+
+
+def named(value: Value, segments: tuple[str, ...]) -> Value:
+    """Let an expression's name settle the holes in its value that have no better evidence."""
+    meaning = names.meaning_of(segments)
+    if meaning is None and not names.sounds_long(segments):
+        return value
+    # The name of a whole prompt says nothing about the holes in it.
+    for_parts = meaning is not None and (meaning.cause or meaning.weight is Weight.NAMED)
+    for_parts = for_parts and not names.sounds_long(segments)
+
+    def settle(option: Value) -> Value:
+        if isinstance(option, Hole):
+            untraced = option.evidence.startswith(GAVE_UP) and names.sounds_long(segments)
+            return option if untraced else names.by_name(option, segments)
+        if isinstance(option, Text) and for_parts and len(sample(option)) < LONG:
+            return with_holes(option, lambda hole: names.by_name(hole, segments))
+        return option
+
+    return each(value, settle)
+
+
+def told(value: Value, name: str, static: bool, by: str) -> Value:
+    """Overrule the verdicts in `value`."""
+    verdict = Verdict.VARIANT if static else Verdict.PER_REQUEST
+    evidence = f"is {'static' if static else 'variable'}, by {by}"
+
+    def overrule(hole: Hole) -> Hole:
+        if hole.verdict.static and (static or hole.weight >= Weight.TRACED):
+            return hole
+        return replace(hole, verdict=verdict, evidence=evidence, weight=Weight.TOLD, unsized=static)
+
+    def settle(option: Value) -> Value:
+        if isinstance(option, Text) and (static or varies(option)):
+            return with_holes(option, overrule)
+        if static and not isinstance(option, Hole | Outside):
+            return option
+        return Hole(name, verdict, evidence, Weight.TOLD, unsized=static)
+
+    return each(value, settle)
+
+
+def at_start(value: Value) -> Value:
+    """`value`, computed once when its module was imported."""
+
+    def fix(hole: Hole) -> Hole:
+        if hole.weight is Weight.TOLD or hole.verdict is Verdict.CONSTANT:
+            return hole
+        return constant(hole.name, "is set at start-up", hole.sample, hole.unsized)
+
+    def settle(option: Value) -> Value:
+        match option:
+            case Hole():
+                return fix(option)
+            case Text():
+                return with_holes(option, fix)
+            case Outside():
+                return replace(option, at_start=True)
+        return option
+
+    return each(value, settle)
+
+
+def length(value: Value) -> int:
+    """Characters in the longest text that `value` is known to be."""
+    return max((len(sample(o)) for o in options(value) if isinstance(o, Text)), default=0)
