@@ -67,7 +67,7 @@ def _from_table(table: object, where: str) -> dict[str, Any]:
         raise UserError(f"{where} must be a table")
     version = table.pop("version", _VERSION)
     if type(version) is not int or version != _VERSION:
-        raise UserError(f"{where} has version {version!r}; this codemod reads version {_VERSION}")
+        raise UserError(f"{where} has version {version!r}; only `version = {_VERSION}` is known")
     for key in table:
         if key not in _KEYS:
             near = difflib.get_close_matches(key.lower(), _KEYS, n=1)

@@ -18,7 +18,7 @@ FIXTURES = Path(__file__).parent.parent / "fixtures"
 def test_a_demo_sends_long_openings_that_keep_changing(name):
     with serve() as provider:
         env = {"OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "none", "OPENAI_MODEL": "mine"}
-        command = [sys.executable, "-B", "demo.py"]
+        command = [sys.executable, "demo.py"]
         subprocess.run(command, cwd=FIXTURES / name, env={"PATH": os.defpath, **env}, check=True)
     assert {body["model"] for body in provider.bodies} == {"mine"}
     openings = [messages_of(body)[0]["content"] for body in provider.bodies]

@@ -14,6 +14,10 @@ from codemod.report.plain import printable
 _QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.2
 _BOLD, _RED, _GREEN, _CYAN = 1, 31, 32, 36
 _CLEAR_LINE = "\r\x1b[K"
+_APPLY_FROM_ROOT = (
+    "warning: `git apply` passes over files outside the current folder, and this patch has some: "
+    "apply it from the top of the repository"
+)
 
 
 def emit(text: str) -> None:
@@ -27,6 +31,10 @@ def emit(text: str) -> None:
 def show_patch(data: bytes) -> None:
     """Exact bytes for a pipe; harmless text, in colour, for a terminal."""
     if not sys.stdout.isatty():
+        from codemod.source.patch import reaches_above
+
+        if reaches_above(data):
+            print(_APPLY_FROM_ROOT, file=sys.stderr)
         _write(data)
         return
     text = data.decode(errors="backslashreplace").replace("\r\n", "\n")

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 
 _LINE = re.compile(r"(!?)((?:\\.|[^\\])*?)(/?) *")
 _TOKEN = re.compile(
-    r"(?P<folders>(?<![^/])(?:\*\*+/)+)|(?P<rest>(?<![^/])\*\*+$)|(?P<star>\*+)|(?P<one>\?)"
+    r"(?P<folders>(?<![^/])(?:\*\*+/)+)|(?P<rest>(?<![^/])\*\*+$)"
+    r"|\*+(?P<between>[^*/\\\[]+)(?=\*)|(?P<star>\*+)|(?P<one>\?)"
     r"|\[(?P<negated>[!^]?+)(?P<set>\]?+(?:\\.|[^]\\])*)\]|\\?(?P<plain>.)"
 )
 _WILDCARDS = {"folders": "(?:.*/)?", "rest": ".+", "star": "[^/]*", "one": "[^/]"}
@@ -53,6 +54,8 @@ def _compile(globs: list[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
 def _translate(token: re.Match[str]) -> str:
     if token.lastgroup in _WILDCARDS:
         return _WILDCARDS[token.lastgroup]
+    if token["between"]:  # the first place will do; trying them all takes exponential time
+        return f"(?>[^/]*?{_TOKEN.sub(_translate, token['between'])})"
     if token["plain"]:
         return _NEVER if token[0] == "[" else re.escape(token["plain"])
     ranges = "".join(

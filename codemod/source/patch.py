@@ -4,7 +4,7 @@ import difflib
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from codemod.source.git import git_top
@@ -17,7 +17,8 @@ _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 def patch(tree: Tree, files: Mapping[str, bytes | None]) -> bytes:
     """A value of None deletes the file."""
     changed = sorted(path for path in files if files[path] != tree.read(path))
-    folder = apply_from(tree, changed)
+    cwd = Path.cwd()
+    folder = cwd if all((tree.root / path).is_relative_to(cwd) for path in changed) else tree.root
     base = git_top(folder) or folder  # git reads a patch's paths from there
     parts: list[bytes] = []
     for path in changed:
@@ -28,10 +29,11 @@ def patch(tree: Tree, files: Mapping[str, bytes | None]) -> bytes:
     return b"".join(parts)
 
 
-def apply_from(tree: Tree, paths: Iterable[str]) -> Path:
-    """Where to run `git apply`, which silently passes over files outside its folder."""
+def reaches_above(patch: bytes) -> bool:
+    """Would `git apply`, run here, silently pass over some of its files?"""
     cwd = Path.cwd()
-    return cwd if all((tree.root / path).is_relative_to(cwd) for path in paths) else tree.root
+    top = git_top(cwd) or cwd
+    return top != cwd and any(not (top / name).is_relative_to(cwd) for name, _, _ in stats(patch))
 
 
 def stats(patch: bytes) -> list[tuple[str, int, int]]:

@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-_PROJECT_FILES = ("requirements.txt", "setup.cfg", "Pipfile", ".gitignore")
-_WEAKER_SIGNS = ("*.py", "README*", "Dockerfile", "src")
+_PROJECT_FILES = ("requirements.txt", "setup.cfg", "Pipfile")
+_SIGNS_HERE = (".gitignore", "*.py", "README*", "Dockerfile", "src")
 
 
 def find_root(paths: Sequence[Path]) -> Path:
@@ -16,12 +16,12 @@ def find_root(paths: Sequence[Path]) -> Path:
     common = Path(os.path.commonpath(folders))
     if marked := project_of(common):
         return marked
-    above = list(_upwards(common))
-    for folder in reversed(above):
+    for folder in reversed([*_upwards(common)]):
         if any(os.path.exists(folder / name) for name in _PROJECT_FILES):
             return folder
-        if folder == cwd and any(any(cwd.glob(sign)) for sign in _WEAKER_SIGNS):
-            common = cwd
+        signs = _SIGNS_HERE if folder == cwd else (".gitignore",)
+        if any(any(folder.glob(sign)) for sign in signs):
+            common = folder
             break
     # Imports name a package from the folder above it.
     return next((f for f in _upwards(common) if not is_package(f)), common)

@@ -43,7 +43,7 @@ class Tree:
             # Targets are known to be plain files, and resolving thousands of paths is slow.
             if path not in self.targets and not self._holds(full):
                 raise Unreadable("is not a file in this project")
-            with open(full, "rb") as file:
+            with open(full, "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                     limit = MAX_FILE_BYTES // 1_000_000
                     raise Unreadable(f"is larger than the limit of {limit} MB: exclude it")

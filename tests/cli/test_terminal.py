@@ -5,17 +5,18 @@ import subprocess
 import sys
 
 from codemod.report.plain import printable
+from tests.support.folders import lay
 
 PATCH = (
     b"diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n--- [red]\x1b[2J\r\n+\xe9\xe2\x80\xae\n"
 )
 
 
-def start(code, env=(), **streams):
+def start(code, env=(), **options):
     command = [sys.executable, "-c", f"from codemod.cli import terminal as t\n{code}"]
     env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **dict(env)}
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
-    return subprocess.Popen(command, env=env, **streams)
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    return subprocess.Popen(command, env=env, **options)
 
 
 def on_terminal(code, env=(), answer_to=None):
@@ -40,6 +41,14 @@ def test_printable_spells_out_codes_and_keeps_text():
 def test_a_pipe_gets_the_exact_patch_and_no_progress():
     code = f"t._QUIET_SECONDS = 0\nwith t.progress('Reading'): t.show_patch({PATCH!r})"
     assert start(code).communicate() == (PATCH, b"")
+
+
+def test_a_patch_that_git_would_apply_in_part_comes_with_a_warning(tmp_path):
+    lay(tmp_path, {".git/HEAD": "", "sub/a": ""})
+    inside = PATCH.replace(b"/a", b"/sub/a")
+    for patch, warned in [(inside, False), (inside + PATCH, True)]:
+        out, err = start(f"t.show_patch({patch!r})", cwd=tmp_path / "sub").communicate()
+        assert (out, b"from the top of the repository" in err) == (patch, warned)
 
 
 def test_a_terminal_gets_colour_and_no_codes_from_the_source():

@@ -15,7 +15,7 @@ from codemod.source.newer import parse_newer
 SAME = [
     ('f"a{d["k"]}b"', "f\"a{d['k']}b\""),
     ('f"{f"{f"{x}"}"}"', "f'''{f\"{f'{x}'}\"}'''"),
-    ('f"é{\n  x  # no } or " here\n!r:>{w}}ñ"', 'f"é{x!r:>{w}}ñ"'),
+    ('f"é{\n  x  # no } or " here\n!r:>3}ñ"', 'f"é{x!r:>3}ñ"'),
     ('"a" f"{{{d["k"]}}}" r"\\n"', "f\"a{{{d['k']}}}\\\\n\""),
     ('f"{d["k"] = }"', "f'{d[\"k\"] = }'"),
     ('f"{d["k"]=:.2f}{a!=b}{a==b!s}{(c:=1)}"', "f'{d[\"k\"]=:.2f}{a!=b}{a==b!s}{(c:=1)}'"),

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from codemod.source.patch import apply_from, patch, stats
+from codemod.source.patch import patch, stats
 from codemod.source.tree import open_tree
 from codemod.source.write import write
 from tests.support.folders import git, lay, snapshot
@@ -56,8 +56,6 @@ def test_a_patch_that_reaches_above_the_current_folder_is_for_the_root(tmp_path,
     lay(tmp_path, {"pyproject.toml": "", "sub/a.py": "a\n"})
     monkeypatch.chdir(tmp_path / "sub")
     tree, files = open_tree([]), {"sub/a.py": b"b\n", "top.py": b"c\n"}
-    assert apply_from(tree, ["sub/a.py"]) == tmp_path / "sub"
-    assert apply_from(tree, files) == tmp_path
     assert stats(patch(tree, files)) == [("sub/a.py", 1, 1), ("top.py", 1, 0)]
 
 

@@ -53,6 +53,7 @@ def test_a_target_in_another_project_gets_its_own_root(project):
 
 def test_a_bare_package_is_seen_from_the_folder_above(tmp_path):
     lay(tmp_path, {"pkg/__init__.py": "", "pkg/sub/__init__.py": "", "pkg/sub/a.py": ""})
+    lay(tmp_path, {"pkg/sub/.gitignore": "*.log"})
     assert opened(tmp_path / "pkg/sub/a.py").targets == {"pkg/sub/a.py"}
 
 
@@ -104,7 +105,7 @@ def test_ignoring_agrees_with_git(tmp_path):
     folders = ["", "a/", "b/", "a/a/", "a/b/", "b/é x/"]
     names = ["x.py", "y.txt", "ab", "#c", "[d]", "e "]
     words = ["a", "b", "*", "**", "*.py", "?.txt", "[a-c]*", "[!x].*", "[]x].py", "[z-a]", "é x"]
-    words += ["\\#c", "#c", "\\[d]", "[", "e\\ ", "ab ", "\\"]
+    words += ["\\#c", "#c", "\\[d]", "[", "e\\ ", "ab ", "*?t*t", "*a*", "\\"]
     git(lay(tmp_path, {folder + name: "" for folder in folders for name in names}), "init")
 
     def line():
