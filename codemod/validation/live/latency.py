@@ -1,12 +1,12 @@
 """Medians, tails and the paired difference."""
 
-import math
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 
 from codemod.validation.live.results import Call, Difference, Latency, Replayed, Spread, Timings
 
 _CALLS_FOR_P95 = 20
+_PAIRS_FOR_INTERVAL = 6  # with fewer, not even the extremes hold the median 95% of the time
 
 
 def latency_of(requests: Iterable[Replayed], time: Callable[[Call], float | None]) -> Latency:
@@ -41,9 +41,13 @@ def _spread(times: Sequence[float]) -> Spread | None:
 def _difference(changes: Sequence[float]) -> Difference | None:
     if not changes:
         return None
+    interval = _interval(changes) if len(changes) >= _PAIRS_FOR_INTERVAL else None
+    return Difference(len(changes), statistics.median(changes), interval)
+
+
+def _interval(changes: Sequence[float]) -> tuple[float, float]:
     from scipy import stats
 
     # From order statistics: latency has a long tail, and this assumes no distribution.
-    low, high = map(float, stats.quantile_test(changes).confidence_interval(0.95))
-    interval = None if math.isnan(low) or math.isnan(high) else (low, high)
-    return Difference(len(changes), statistics.median(changes), interval)
+    low, high = stats.quantile_test(changes).confidence_interval(0.95)
+    return float(low), float(high)

@@ -135,5 +135,6 @@ def test_latency_is_paired_and_withholds_what_the_sample_cannot_show():
         return latency_of([*requests, Replayed(Call(total_ms=1e9))], lambda call: call.total_ms)
 
     assert of(5).difference.interval is of(5).before.overall.p95 is None
+    assert of(6).difference.interval == (-6, -1)
     assert (of(21).before.overall.median, of(21).before.overall.p95) == (1100, 2000)
     assert (of(21).difference.median, of(21).difference.interval) == (-11, (-16, -6))
