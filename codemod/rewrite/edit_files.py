@@ -64,11 +64,11 @@ def _draft(
 def _finish(
     packages: Packages, drafts: Mapping[str, Draft], settings: Settings, existing: Collection[str]
 ) -> tuple[dict[str, bytes], set[str], dict[Edit, str]]:
-    new = [path for path, draft in drafts.items() if not draft.spelling]
+    options = {path: draft.homes() for path, draft in drafts.items() if not draft.spelling}
     if settings.runtime_module:
-        placed = place_named(packages, settings.runtime_module, new, existing)
+        placed = place_named(packages, settings.runtime_module, options, existing)
     else:
-        placed = place(packages, {path: drafts[path].homes() for path in new}, existing)
+        placed = place(packages, options, existing)
     homes = {home for home, _ in placed.values()}
     files: dict[str, bytes] = {}
     faults: dict[Edit, str] = {}

@@ -64,10 +64,10 @@ def imported_names(tree: Tree, names: Collection[str]) -> set[str]:
 
 
 def generate(layout: Layout, wanted: Collection[str]) -> bytes:
-    """The runtime with `layout` filled in, and with only what the `wanted` names need."""
+    """The runtime with `layout` filled in, and with only what it and the `wanted` names need."""
     text = resources.files("codemod.runtime").joinpath("prompt_layout.py").read_text("utf-8")
-    if not layout.adapt_params:
-        text = re.sub(r"    if layout\.adapt_params:\n.*\n", "", text)
+    for flag in (name for name, value in layout._asdict().items() if value is False):
+        text = re.sub(rf"(?m)^    if layout\.{flag}:\n(        .*\n)+", "", text)
     text = trimmed(text, {"LAYOUT", *(set(wanted) & vars(prompt_layout).keys())})
     text = text.replace("LAYOUT = Layout()", _layout_statement(layout))
     digest = checksum(SourceFile("", text.encode()), _HEADER)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from codemod.errors import UserError
@@ -34,26 +35,46 @@ def place(
 
 
 def place_named(
-    packages: Packages, module: str, paths: Sequence[str], existing: Collection[str]
+    packages: Packages, module: str, homes: Mapping[str, Sequence[Home]], existing: Collection[str]
 ) -> dict[str, Placement]:
-    """Every file imports the dotted `module`, which goes where its package is."""
-    *package, name = module.split(".")
+    """`module` is a dotted name, which every file imports, or a path from the project's root."""
     placed = {}
-    for path in paths:
-        above = list(PurePosixPath(path).parents)
-        if package:
-            near = (root.joinpath(*package) for up in above for root in (up, up / "src"))
-            folders = [f for f in near if packages.exists(f) and not packages.is_module(f)]
+    for path, options in homes.items():
+        if "/" in module or module.endswith(".py"):
+            target = PurePosixPath(module.removesuffix(".py"))
+            spelling = _spell(packages, target, options)
         else:
-            folders = [f for f in above if not packages.is_regular(f)] or above[-1:]
-        if not folders:
-            raise UserError(f"runtime-module: no package {'.'.join(package)} lies near {path}")
-        known = (f for f in folders if str(f / f"{name}.py") in existing)
-        target = next(known, folders[0]) / name
+            target, spelling = _locate(packages, module, path, existing), Spelling(module)
+        if not (packages.tree.root / target.parent).is_dir():
+            raise UserError(f"runtime-module: there is no folder {target.parent}")
         if f"{target}.py" not in existing and _is_taken(packages, target):
-            raise UserError(f"runtime-module: {module} is a module of the project; choose another")
-        placed[path] = f"{target}.py", Spelling(module)
+            raise UserError(f"runtime-module: the project has its own {module}; choose another")
+        placed[path] = f"{target}.py", spelling
     return placed
+
+
+def _spell(packages: Packages, target: PurePosixPath, homes: Sequence[Home]) -> Spelling:
+    for home in homes:
+        if home.folder == target.parent:
+            return Spelling(home.package + target.name, home.either_way)
+    names = [folder.name for folder in takewhile(packages.is_regular, target.parents)]
+    if not all(name.isidentifier() for name in [*names, target.name]):
+        raise UserError(f"runtime-module: {target}.py cannot be imported; give its dotted name")
+    return Spelling(".".join([*reversed(names), target.name]))
+
+
+def _locate(packages: Packages, module: str, path: str, existing: Collection[str]) -> PurePosixPath:
+    """Where the dotted `module` is for the file at `path`."""
+    *package, name = module.split(".")
+    above = list(PurePosixPath(path).parents)
+    if package:
+        near = (root.joinpath(*package) for up in above for root in (up, up / "src"))
+        folders = [f for f in near if packages.exists(f) and not packages.is_module(f)]
+    else:
+        folders = [f for f in above if not packages.is_regular(f)] or above[-1:]
+    if not folders:
+        raise UserError(f"runtime-module: no package {'.'.join(package)} lies near {path}")
+    return next((f for f in folders if str(f / f"{name}.py") in existing), folders[0]) / name
 
 
 def _free_name(packages: Packages, folder: PurePosixPath, existing: Collection[str]) -> str:

@@ -30,7 +30,7 @@ def trimmed(text: str, wanted: Collection[str]) -> str:
 
 def _defines(node: ast.stmt) -> set[str]:
     match node:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
             return {name}
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
             return {alias.name for alias in aliases}

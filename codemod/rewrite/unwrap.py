@@ -16,7 +16,7 @@ def unwrap(outline: Outline, call: ast.Call, helpers: Collection[str]) -> list[S
     if isinstance(parent, ast.Expr) and is_mark_line(parent, helpers):
         return remove_statement(outline, parent)
     if outline.text.endswith(KEEP_ALL + ")", *outline.span(call)):
-        return _bare_value(outline, call)
+        return _bare_value(outline, call, enclosed=bool(outline.parentheses(call)))
     return _ungroup(outline, call) or _rejoin(outline, call) or _bare_value(outline, call)
 
 
@@ -33,18 +33,16 @@ def remove_statement(outline: Outline, statement: ast.stmt) -> list[Splice]:
     return [replace(outline.line_start(start), line_end[1])]
 
 
-def _bare_value(outline: Outline, call: ast.Call) -> list[Splice]:
+def _bare_value(outline: Outline, call: ast.Call, enclosed: bool = False) -> list[Splice]:
+    """The call's parentheses stay where the value needs them, or has lines of its own in them."""
     (start, end), value = outline.span(call), outline.full_span(call.args[0])
     opening = outline.after(outline.span(call.func)[1])
+    enclosed = enclosed or bool(outline.parentheses(call.args[0]))
     if (
         outline.starts_line(value[0])
         or outline.starts_line(end - 1)
         or outline.needs_brackets(value, outline.statement(call), (start, end))
-        or (
-            needs_parentheses(call.args[0], call, outline.parents[call])
-            and not (outline.parentheses(call) or outline.parentheses(call.args[0]))
-        )
-        or "#" in outline.text[opening : value[0]]
+        or (not enclosed and needs_parentheses(call.args[0], call, outline.parents[call]))
     ):
         return [replace(start, opening), *_drop_arguments(outline, call)]
     return [replace(start, value[0]), replace(value[1], end)]

@@ -1,12 +1,14 @@
 """Lays prompts out so that GPT-5.6 and later models can cache their static part.
 
-Those models cache only up to the end of a message, or to a breakpoint. The marks
-below return their text unchanged, and remember where its static part ends.
-`cache_layout` cuts a copy of the request there, for the models that
-PROMPT_SPLIT_MODELS names: comma-separated, with globs. Unset, it means GPT-5.6 and
-later. Empty, it turns all of this off. PROMPT_BREAKPOINT_MODELS can keep
-breakpoints from deployments that reject them.
+Those models cache only up to the end of a message, or to a breakpoint. A mark returns
+its text unchanged, and remembers where the static part ends. A wrapper cuts a copy of
+the request there, for the models in PROMPT_SPLIT_MODELS: comma-separated, with globs.
+Unset, it means GPT-5.6 and later. Empty, it turns all of this off.
+PROMPT_BREAKPOINT_MODELS can keep breakpoints from deployments that reject them.
 """
+
+# Python 3.9 has no type parameters.
+# ruff: noqa: UP047, RUF100
 
 from __future__ import annotations
 
@@ -15,19 +17,18 @@ import fnmatch
 import functools
 import hashlib
 import inspect
+import itertools
 import json
 import logging
 import os
 import re
 import sys
-import threading
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 _T = TypeVar("_T")
 _F = TypeVar("_F", bound=Callable[..., Any])
-_Request = dict[str, Any]
-_Pairs = tuple[tuple[str, str], ...]
+_Dict = dict[str, Any]
 
 
 class Layout(NamedTuple):
@@ -49,21 +50,31 @@ class Cut(NamedTuple):
     keep_role: bool = False
 
 
-# Among marks of the same text, the more careful one wins.
+class _Mark(NamedTuple):
+    head: str  # what a prompt must begin with, but for white space
+    divide: Callable[[str, _Mark], tuple[str, str] | None]  # into static and variable
+    detail: Any
+    care: int  # of two marks with one head, the more careful wins
+
+
 _SPLIT, _KEEP_ROLE, _WHOLE = range(3)
-_MAX_MARKS, _MAX_CHARACTERS = 1024, 16_000_000
+_MAX_MARKS, _MAX_CHARACTERS = 2048, 16_000_000
 _BYTES_PER_TOKEN = 3  # on the low side, so that no cacheable prompt seems too short
 _VALUE = "{...}"  # ends a marker whose text comes before the cut, not after it
-# Copies of this module, and this file imported under two names, share one table.
-_state = vars(sys).setdefault("_prompt_layout_1", ({}, threading.RLock()))
-_marks: dict[tuple[str, int, _Pairs], str] = _state[0]
-_lock: contextlib.AbstractContextManager[Any] = _state[1]
+_OPENING_ROLES = ("system", "developer", "user")
+# Marks and their last use. Copies of this module share them. Marks of per-request text
+# have a table of their own, so that they cannot crowd out the others.
+_lasting, _passing, _clock = vars(sys).setdefault(
+    "_prompt_layout_1", ({}, {}, itertools.count())
+)
 
 
 def static_prefix(text: _T, *, keep_role: bool = False) -> _T:
     """Mark `text` as the part of a prompt that is the same for every request."""
-    if isinstance(text, str) and text.strip():
-        _remember(text, int(keep_role))
+    shown = str(text) if type(text) in (dict, list, tuple) else text  # in an f-string
+    if isinstance(shown, str) and (head := shown.strip()):
+        gap = shown[len(shown.rstrip()) :]
+        _remember(_lasting, _Mark(head, _after_head, gap, int(keep_role)))
     return text
 
 
@@ -76,66 +87,90 @@ def static_until(text: _T, marker: str, *, keep_role: bool = False) -> _T:
 
 def keep_whole(text: _T) -> _T:
     """Never cut `text`, although it begins like a prompt that is cut."""
-    if isinstance(text, str) and text.strip():
-        _remember(text, _WHOLE)
+    if isinstance(text, str) and (head := text.strip()):
+        _remember(_passing, _Mark(head, _after_head, "", _WHOLE))
     return text
 
 
 def per_request(text: _T, *, keep_role: bool = False) -> _T:
     """Mark a system message that changes, after others that do not."""
-    if isinstance(text, str) and text.strip():
-        _remember(text, int(keep_role), (("", ""),))
+    if isinstance(text, str) and (head := text.strip()):
+        _remember(_passing, _Mark(head, _all_variable, None, int(keep_role)))
     return text
 
 
 def move_last(text: _T, *sections: tuple[str, str], keep_role: bool = False) -> _T:
     """Mark (first words, words that follow) sections to go behind the static text."""
-    if isinstance(text, str) and (start := _find(text, sections[0][0])) >= 0:
-        _remember(text[:start], int(keep_role), sections)
+    if isinstance(text, str) and (head := _through(text, sections[0][0])) is not None:
+        _remember(_lasting, _Mark(head.strip(), _separate, sections, int(keep_role)))
     return text
 
 
-def static_template(text: _T, *sections: tuple[str, str], keep_role: bool = False) -> _T:
+def static_template(
+    text: _T, *sections: tuple[str, str], keep_role: bool = False
+) -> _T:
     """Like `move_last`, for a template that a framework fills in later."""
     if isinstance(text, str):
-        head = re.split("[{}]", text, maxsplit=1)[0]
-        start = _find(head, sections[0][0])
-        _remember(head if start < 0 else head[:start], int(keep_role), sections)
+        head = re.split(r"[{}]", text, maxsplit=1)[0]
+        head = _through(head, sections[0][0]) or head
+        _remember(_lasting, _Mark(head.strip(), _separate, sections, int(keep_role)))
     return text
 
 
 def cache_layout(send: _F, *, extra: str = "extra_body") -> _F:
     """Wrap an SDK's method. New fields go in its `extra` argument, if it has one."""
-
-    def prepare(args: tuple[Any, ...], request: _Request) -> tuple[Any, _Request]:
-        named = dict(zip(("model", "messages"), args))
-        laid = _lay_out({**named, **request}, extra)
-        return (*(laid.pop(name) for name in named), *args[len(named) :]), laid
-
-    return _wrap(send, prepare)
+    return _wrap(send, functools.partial(_prepare_call, send, extra))
 
 
 def http_layout(post: _F) -> _F:
     """Wrap a function that posts a request's body as `json`, `data` or `content`."""
-
-    def prepare(args: tuple[Any, ...], options: _Request) -> tuple[Any, _Request]:
-        name = next(key for key in ("json", "data", "content") if options.get(key))
-        given = options[name]
-        body = given if name == "json" else json.loads(given)
-        url = re.search(r"/deployments/([^/]+)/", f"{args}{options.get('url')}")
-        laid = _lay_out(body, "", url and url[1])
-        if laid is body or name == "json":
-            return args, options if laid is body else {**options, name: laid}
-        text = json.dumps(laid)
-        return args, {**options, name: text if isinstance(given, str) else text.encode()}
-
-    return _wrap(post, prepare)
+    return _wrap(post, _prepare_post)
 
 
 def langchain_layout(chat_model: _F) -> _F:
     """Wrap a LangChain chat model class, at its last step before the SDK."""
-    known = isinstance(chat_model, type) and hasattr(chat_model, "_get_request_payload")
-    return cast(_F, _subclass(chat_model)) if known else chat_model
+    if isinstance(chat_model, type) and hasattr(chat_model, "_get_request_payload"):
+        with contextlib.suppress(Exception):
+            return cast("_F", _subclass(chat_model))
+    return chat_model
+
+
+def _wrap(send: _F, prepare: Any) -> _F:
+    if not callable(send):
+        return send
+    call = _call_async if inspect.iscoroutinefunction(send) else _call
+    wrapper = functools.partial(call, send, prepare)  # unlike a closure, it pickles
+    return cast("_F", functools.update_wrapper(wrapper, send, updated=()))
+
+
+def _call(send: Any, prepare: Any, /, *args: Any, **kwargs: Any) -> Any:
+    with contextlib.suppress(Exception):  # a shape that we do not know goes as it is
+        args, kwargs = prepare(args, kwargs)
+    return send(*args, **kwargs)
+
+
+async def _call_async(*args: Any, **kwargs: Any) -> Any:
+    return await _call(*args, **kwargs)
+
+
+def _prepare_call(send: Any, extra: str, args: Any, kwargs: _Dict) -> tuple[Any, _Dict]:
+    names = ("model", "messages")[: len(args)]  # litellm takes these by position
+    request = {**{name: args[at] for at, name in enumerate(names)}, **kwargs}
+    laid = _lay_out(request, extra, send)
+    return (*[laid.pop(name) for name in names], *args[len(names) :]), laid
+
+
+def _prepare_post(args: Any, options: _Dict) -> tuple[Any, _Dict]:
+    name = next(key for key in ("json", "data", "content") if options.get(key))
+    given = options[name]
+    body = given if name == "json" else json.loads(given)
+    path = re.search(r"/deployments/([^/]+)/", f"{args[:2]}{options.get('url')}")
+    laid: Any = _lay_out(body, "", deployment=path and path[1])
+    if laid is body or "content-length" in map(str.lower, options.get("headers") or ()):
+        return args, options
+    if name != "json":
+        laid = json.dumps(laid) if isinstance(given, str) else json.dumps(laid).encode()
+    return args, {**options, name: laid}
 
 
 @functools.cache
@@ -144,58 +179,56 @@ def _subclass(base: Any) -> Any:
         request = base._get_request_payload(self, *args, **kwargs)
         with contextlib.suppress(Exception):
             deployment = getattr(self, "deployment_name", None)
-            return _lay_out(request, "extra_body", deployment)
+            request = _lay_out(request, "extra_body", deployment=deployment)
         return request
 
     members = {"_get_request_payload": payload, "__module__": base.__module__}
     return type(base)(base.__name__, (base,), members)
 
 
-def _wrap(send: _F, prepare: Callable[[Any, _Request], tuple[Any, _Request]]) -> _F:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        with contextlib.suppress(Exception):  # a shape that we do not know goes as it is
-            args, kwargs = prepare(args, kwargs)
-        return send(*args, **kwargs)
-
-    async def call_async(*args: Any, **kwargs: Any) -> Any:
-        return await call(*args, **kwargs)
-
-    wrapper = call_async if inspect.iscoroutinefunction(send) else call
-    return cast(_F, functools.wraps(send, updated=())(wrapper))
-
-
 def gated(model: object, variable: str = "PROMPT_SPLIT_MODELS") -> bool:
     """Is this model or deployment in the variable's list?"""
     name = model.strip().lower() if isinstance(model, str) else ""
-    setting = os.environ.get(variable)
-    if setting is None:  # a one-digit family, as gpt-35-turbo is not later than gpt-5
-        found = re.search(r"(?<![a-z0-9])gpt-?(\d|[12]\d)(?:\.(\d+))?(?!\d)", name)
-        return found is not None and (int(found[1]), int(found[2] or 0)) >= (5, 6)
+    if (setting := os.environ.get(variable)) is None:
+        return _is_recent(name)
     globs = [glob.strip() for glob in setting.lower().split(",") if glob.strip()]
     names = (name, name.rpartition("/")[2])
-    return any(fnmatch.fnmatchcase(n, glob) for n in names for glob in globs)
+    return any(fnmatch.fnmatchcase(each, glob) for each in names for glob in globs)
 
 
-def _lay_out(request: _Request, extra: str, model: object = None) -> _Request:
-    for name in ("deployment_id", "engine", "model"):
-        model = model or request.get(name)
+def _is_recent(name: str) -> bool:
+    """GPT-5.6 or later. In gpt-35-turbo and gpt-13b the number is no version."""
+    found = re.search(r"(?<![a-z\d])gpt-?(1?\d)(?:\.(\d+))?(?![\db]|\.\d)", name)
+    return found is not None and (int(found[1]), int(found[2] or 0)) >= (5, 6)
+
+
+def _lay_out(
+    request: _Dict, extra: str, send: Any = None, deployment: Any = None
+) -> _Dict:
     if trace := os.environ.get("PROMPT_LAYOUT_TRACE"):  # set by `codemod record`
         cut = find_cut(request, LAYOUT)
         text = cut and _text(messages_of(request)[cut.message])
-        with open(trace, "a", encoding="utf-8") as file:
-            file.write(json.dumps({"version": 1, "text": text, "cut": cut}) + "\n")
+        line = json.dumps({"version": 1, "text": text, "cut": cut}) + "\n"
+        with open(trace, "ab", buffering=0) as file:  # one write, so no lines mix
+            file.write(line.encode())
         return request
+    model = deployment or request.get("deployment_id") or request.get("engine")
+    client = getattr(send, "__self__", None)  # azure-ai-inference's may have the model
+    model = model or request.get("model") or getattr(client, "_model", None)
     if not gated(model):
         return request
-    layout, limit = LAYOUT, "PROMPT_BREAKPOINT_MODELS"
-    if limit in os.environ and not gated(model, limit):
-        layout = layout._replace(breakpoints=False)
+    layout = LAYOUT
+    if layout.breakpoints:
+        limit = "PROMPT_BREAKPOINT_MODELS"
+        allowed = limit not in os.environ or gated(model, limit)
+        layout = layout._replace(breakpoints=allowed)
     if layout.adapt_params:
-        request = adapt(request)
-    if cut := find_cut(request, layout):
-        return arrange(request, cut, layout, extra)
-    if len(_text(messages_of(request)[0])) > 4 * layout.min_tokens:
-        _note_uncut()
+        request = _adapt_call(request, extra, send, model)
+    with contextlib.suppress(Exception):
+        if cut := find_cut(request, layout):
+            return arrange(request, cut, layout, extra)
+        if len(_text(messages_of(request)[0])) > 4 * layout.min_tokens:
+            _note_uncut()
     return request
 
 
@@ -205,14 +238,15 @@ def _note_uncut() -> None:
     logging.getLogger(__name__).info(note)
 
 
-def _remember(text: str, action: int, sections: _Pairs = ()) -> None:
-    key = (text.lstrip(), action, sections)
-    with _lock:
-        known = _marks.pop(key, None)
-        _marks[key] = key[0].rstrip() if known is None else known
-        size = sum(map(len, _marks.values())) if known is None else 0
-        while len(_marks) > _MAX_MARKS or size > _MAX_CHARACTERS:
-            size -= len(_marks.pop(next(iter(_marks))))
+def _remember(table: dict[_Mark, int], mark: _Mark) -> None:
+    """Each step is atomic. A lock could be left held in a forked process."""
+    known, table[mark] = mark in table, next(_clock)
+    if known:
+        return
+    uses = table.copy()
+    if len(uses) > _MAX_MARKS or sum(len(m.head) for m in uses) > _MAX_CHARACTERS:
+        for old in sorted(uses, key=uses.__getitem__)[: len(uses) // 2]:
+            table.pop(old, None)
 
 
 def _find(text: str, marker: str, start: int = 0) -> int:
@@ -221,18 +255,37 @@ def _find(text: str, marker: str, start: int = 0) -> int:
     return at + len(words) if at >= 0 and words != marker else at
 
 
-def _separate(text: str, sections: _Pairs) -> tuple[str, str] | None:
-    """(static, variable). A value that imitates the closing words stays variable."""
+def _through(text: str, marker: str) -> str | None:
+    """`text` up to the end of the marker's words."""
+    at = _find(text, marker.removesuffix(_VALUE) + _VALUE)
+    return text[:at] if at >= 0 else None
+
+
+def _after_head(text: str, mark: _Mark) -> tuple[str, str]:
+    at = len(text) - len(text.lstrip()) + len(mark.head)
+    at += len(mark.detail) * text.startswith(mark.detail, at)
+    return text[:at], text[at:]
+
+
+def _all_variable(text: str, mark: _Mark) -> tuple[str, str] | None:
+    return ("", text) if text.strip() == mark.head else None
+
+
+def _separate(text: str, mark: _Mark) -> tuple[str, str] | None:
+    """A section ends at the last of its closing words, so a value cannot end it."""
     ends: list[int] = []
     limit = len(text)
-    for first, following in reversed(sections):
+    for first, following in reversed(mark.detail):
         ends.insert(0, text.rfind(following, 0, limit))
-        limit = text.rfind(first.removesuffix(_VALUE), 0, max(ends[0], 0))
-        limit += len(first.removesuffix(_VALUE)) * first.endswith(_VALUE)
+        words = first.removesuffix(_VALUE)
+        limit = text.rfind(words, 0, max(ends[0], 0)) + len(words) * (words != first)
     static, variable, at = "", "", 0
-    for index, end in enumerate(ends):
-        start = _find(text, sections[index][0], at)
-        if not 0 <= start <= end:
+    for index, (first, following) in enumerate(mark.detail):
+        start, end = _find(text, first, at), ends[index]
+        # If the words between two sections are there twice, either may be the value.
+        early = text.find(following, start, end) if following else -1
+        later = mark.detail[index + 1 : index + 2] if early >= 0 else ()
+        if not 0 <= start <= end or any(_through(text[early:end], s[0]) for s in later):
             return None
         static, variable, at = static + text[at:start], variable + text[start:end], end
     if at < len(text):  # keep a space between the last static word and the moved ones
@@ -240,23 +293,28 @@ def _separate(text: str, sections: _Pairs) -> tuple[str, str] | None:
     return static + text[at:], variable
 
 
-def _match(text: str, layout: Layout) -> tuple[str, str, int] | None:
-    """(static, variable, action), by the longest mark that `text` begins with."""
-    body = text.lstrip()
-    with _lock:
-        keys = [key for key, words in _marks.items() if body.startswith(words)]
-    for key in sorted(keys, key=lambda k: (len(k[0].rstrip()), k[1:]), reverse=True):
-        head, action, sections = key
-        at = len(text) - len(body) + len(head if body.startswith(head) else head.rstrip())
-        parts = _separate(text, sections) if sections else (text[:at], text[at:])
-        if parts and not (sections == (("", ""),) and text[at:].strip()):
-            _remember(*key)
-            return (*parts, action)
-    found = [at for marker in layout.markers if (at := _find(text, marker)) >= 0]
-    return (text[: min(found)], text[min(found) :], _SPLIT) if found else None
+def _match(text: str, markers: tuple[str, ...] | None) -> tuple[str, str, int]:
+    """(static, variable, care), by the longest mark that `text` begins with.
+
+    Unless `markers` is None, the cut can also be at words that are found anywhere.
+    """
+    body, tables = text.strip(), (_lasting, _passing)
+    marks = [(m, t) for t in tables for m in t.copy() if body.startswith(m.head)]
+
+    def rank(mark: _Mark) -> tuple[int, int]:
+        outgrown = mark.care == _WHOLE and len(body) > len(mark.head)
+        return -len(mark.head), 1 if outgrown else -mark.care
+
+    for mark, table in sorted(marks, key=lambda found: rank(found[0])):
+        if (mark.head or markers is not None) and (parts := mark.divide(text, mark)):
+            _remember(table, mark)
+            return parts[0], parts[1], mark.care
+    found = [at for marker in markers or () if (at := _find(text, marker)) >= 0]
+    at = min(found, default=len(text))
+    return text[:at], text[at:], _SPLIT if found else _WHOLE
 
 
-def messages_of(request: _Request) -> list[Any]:
+def messages_of(request: _Dict) -> list[Any]:
     """A new list of the request's messages, whichever API it is for."""
     if "messages" in request:
         return [*request["messages"][:]]  # slicing refuses an iterator, unconsumed
@@ -266,112 +324,152 @@ def messages_of(request: _Request) -> list[Any]:
     return [*system, *items]
 
 
+def _get(item: Any, key: str) -> Any:
+    return item.get(key) if isinstance(item, Mapping) else None
+
+
 def _text(message: Any) -> str:
-    content = message.get("content") if isinstance(message, Mapping) else None
-    if isinstance(content, list) and content and isinstance(content[0], Mapping):
-        content = content[0].get("text")
+    content = _get(message, "content")
+    if isinstance(content, list) and content:
+        content = _get(content[0], "text")
     return content if isinstance(content, str) else ""
 
 
-def find_cut(request: _Request, layout: Layout) -> Cut | None:
+def find_cut(request: _Dict, layout: Layout) -> Cut | None:
     """Where the static text ends: in the system messages or the first user message."""
     if "previous_response_id" in request or request.get("conversation"):
         return None  # the server keeps input items, so moved text would pile up
-    fixed = [request.get(name) or "" for name in ("tools", "response_format", "text")]
-    size = sum(_size(value) for value in fixed if value)
-    cut = None
+    cut, size, needed = None, 0, layout.min_tokens * _BYTES_PER_TOKEN
     for index, message in enumerate(messages_of(request)):
-        role = message.get("role") if isinstance(message, Mapping) else None
-        if role not in ("system", "developer", "user"):
+        if (role := _get(message, "role")) not in _OPENING_ROLES:
             break
-        text = _text(message)
-        static, variable, action = _match(text, layout) or (text, "", _WHOLE)
-        long = size + len(static.encode(errors="replace"))
-        if action != _WHOLE and long >= layout.min_tokens * _BYTES_PER_TOKEN:
-            cut = Cut(index, static, variable, action == _KEEP_ROLE or role == "user")
+        # Behind a prefix that caches, a marker that a user types must not move the cut.
+        markers = (
+            None if role == "user" and index and size >= needed else layout.markers
+        )
+        static, variable, care = _match(_text(message), markers)
+        size += len(static.encode(errors="replace"))
+        cuts = care != _WHOLE and (index or static.strip())
+        if cuts and (size >= needed or size + _tools_size(request) >= needed):
+            cut = Cut(index, static, variable, care == _KEEP_ROLE or role == "user")
         if variable.strip() or role == "user":
             break
-        size = long
     return cut
 
 
-def _size(value: Any) -> int:
-    schema = getattr(value, "model_json_schema", None)
-    return len(repr(schema() if schema else value))
+def _tools_size(request: _Dict) -> int:
+    names = ("tools", "functions", "response_format", "text", "text_format")
+    values = [request[name] for name in names if request.get(name)]
+    return sum(len(str(getattr(v, "model_json_schema", str)() or v)) for v in values)
 
 
-def arrange(request: _Request, cut: Cut, layout: Layout, extra: str = "") -> _Request:
+def arrange(request: _Dict, cut: Cut, layout: Layout, extra: str = "") -> _Dict:
     """A copy of `request` with the cut made."""
-    items = messages_of(request)
-    chat, index, message = "messages" in request, cut.message, items[cut.message]
-    in_place = layout.keep_roles or cut.keep_role
-    contents = [item.get("content") for item in items if isinstance(item, Mapping)]
-    blocks = [block for c in contents if isinstance(c, list) for block in c]
-    own = any("prompt_cache_breakpoint" in block for block in blocks)
-    if own or (in_place and not layout.breakpoints):
+    items, chat = messages_of(request), "messages" in request
+    contents = [c for item in items if isinstance(c := _get(item, "content"), list)]
+    has_own = any(_get(b, "prompt_cache_breakpoint") for c in contents for b in c)
+    cut = cut._replace(keep_role=cut.keep_role or layout.keep_roles)
+    if has_own or (cut.keep_role and not layout.breakpoints):
         return request
-    kind, content = "text" if chat else "input_text", message["content"]
-    plain = isinstance(content, str)
-    first, *rest = [{"type": kind, "text": content}] if plain else content
-    static, variable = cut.static, cut.variable
-    if not variable.strip():
-        static, variable = static + variable, ""
-    if not static.strip():  # all of it varies, so the cache stops a message earlier
-        static, variable = "", static + variable
-    head = [{**first, "text": static}] if static else []
-    tail = [{"type": kind, "text": variable}, *rest] if variable else rest
-    if layout.breakpoints and not head:
-        was = items[index - 1]["content"]
-        was = [{"type": kind, "text": was}] if isinstance(was, str) else was
-        items[index - 1] = {**items[index - 1], "content": _with_breakpoint(was)}
-    elif layout.breakpoints:
-        head = _with_breakpoint(head)
-    if in_place:
-        items[index] = {**message, "content": head + tail}
-    else:
-        bare = plain and not layout.breakpoints
-        kept = [{**message, "content": static if bare else head}] if head else []
-        moved = [{"role": "user", "content": variable if plain else tail}] if tail else []
-        items[index : index + 1] = kept + moved
 
+    fields: _Dict = {}
+    kind = "text" if chat else "input_text"
+    items[cut.message : cut.message + 1] = _cut_message(items[cut.message], cut, kind)
+    if layout.breakpoints:
+        _add_breakpoint(items, cut, kind)
+        fields["prompt_cache_options"] = {"mode": _mode(request, items)}
+    if layout.cache_key:
+        fields["prompt_cache_key"] = _key(items, cut)
     laid = {**request, "messages" if chat else "input": items}
     if not chat and request.get("instructions"):
-        laid["instructions"] = items[0]["content"]
-        if isinstance(laid["instructions"], str):
-            del items[0]
+        if isinstance(items[0]["content"], str):
+            laid["instructions"] = items.pop(0)["content"]
         else:  # `instructions` takes no breakpoint
             del laid["instructions"]
             items[0]["role"] = "developer"
-    fields: _Request = {}
-    if layout.breakpoints:
-        roles = {item.get("role") if isinstance(item, Mapping) else "" for item in items}
-        grows = request.get("tools") or roles - {"system", "developer", "user"}
-        fields["prompt_cache_options"] = {"mode": "implicit" if grows else "explicit"}
-    if layout.cache_key:
-        prefix = "".join(map(_text, messages_of(request)[:index])) + static
-        digest = hashlib.sha256(prefix.encode(errors="replace")).hexdigest()
-        fields["prompt_cache_key"] = digest[:32]
+    return _add_fields(laid, fields, extra)
+
+
+def _blocks(message: Any, kind: str) -> list[Any]:
+    content = message["content"]
+    return [{"type": kind, "text": content}] if isinstance(content, str) else [*content]
+
+
+def _cut_message(message: Any, cut: Cut, kind: str) -> list[Any]:
+    if not cut.static.strip():
+        return [message if cut.keep_role else {**message, "role": "user"}]
+    first, *tail = _blocks(message, kind)
+    head = [{**first, "text": cut.static}]
+    if cut.variable.strip():
+        tail.insert(0, {"type": kind, "text": cut.variable})
+    else:  # no block may be empty
+        head[0]["text"] += cut.variable
+    if cut.keep_role:
+        return [{**message, "content": head + tail}]
+    plain = isinstance(message["content"], str)
+    kept = {**message, "content": head[0]["text"] if plain else head}
+    moved = {"role": "user", "content": cut.variable if plain else tail}
+    return [kept, moved] if tail else [kept]
+
+
+def _add_breakpoint(items: list[Any], cut: Cut, kind: str) -> None:
+    """Where all of a message varies, the cache stops at the end of the one before."""
+    at, block = (cut.message, 0) if cut.static.strip() else (cut.message - 1, -1)
+    blocks = _blocks(items[at], kind)
+    blocks[block] = {**blocks[block], "prompt_cache_breakpoint": {"mode": "explicit"}}
+    items[at] = {**items[at], "content": blocks}
+
+
+def _mode(request: _Dict, items: list[Any]) -> str:
+    """Explicit mode would not cache a conversation as it grows."""
+    turns = any(_get(item, "role") not in _OPENING_ROLES for item in items)
+    grows = turns or request.get("tools") or request.get("functions")
+    return "implicit" if grows else "explicit"
+
+
+def _key(items: list[Any], cut: Cut) -> str:
+    prefix = "".join(map(_text, items[: cut.message])) + cut.static
+    return hashlib.sha256(prefix.strip().encode(errors="replace")).hexdigest()[:32]
+
+
+def _add_fields(request: _Dict, fields: _Dict, extra: str) -> _Dict:
+    """The caller's own fields win. Old SDKs take new ones only in `extra`."""
     given = request.get(extra) or {}
     fields = {k: v for k, v in fields.items() if not (request.get(k) or k in given)}
-    return {**laid, **({extra: {**given, **fields}} if extra and fields else fields)}
+    return {**request, **({extra: {**given, **fields}} if extra and fields else fields)}
 
 
-def _with_breakpoint(blocks: list[Any]) -> list[Any]:
-    return [*blocks[:-1], {**blocks[-1], "prompt_cache_breakpoint": {"mode": "explicit"}}]
-
-
-def adapt(request: _Request) -> _Request:
+def adapt(request: _Dict, model: object = None) -> _Dict:
     """A copy of `request` with the parameters that a gated model rejects repaired."""
     new, chat = dict(request), "messages" in request
     if chat and isinstance(new.get("max_tokens"), int):
         limit = new.pop("max_tokens")
         new["max_completion_tokens"] = new.get("max_completion_tokens") or limit
-    sampling = [new.get(name) for name in ("temperature", "top_p", "logprobs")]
-    samples = any(isinstance(v, (int, float)) and v is not False for v in sampling)
-    chosen = {**new, **(new.get("extra_body") or {})}
-    if not (chosen.get("reasoning_effort") or chosen.get("reasoning")):
-        if chat and (samples or new.get("tools") or new.get("functions")):
-            new["reasoning_effort"] = "none"
-        elif samples:
-            new["reasoning"] = {"effort": "none"}
+    values = {**new, **(new.get("extra_body") or new.get("model_extras") or {})}
+    sampling = [values.get("temperature"), values.get("top_p")]
+    needs_none = (
+        any(isinstance(value, (int, float)) and value != 1 for value in sampling)
+        or values.get("logprobs")
+        or (chat and (values.get("tools") or values.get("functions")))
+    )
+    chosen = values.get("reasoning_effort") or values.get("reasoning")
+    if needs_none and not chosen and _can_stop_reasoning(model or new.get("model")):
+        new |= (
+            {"reasoning_effort": "none"} if chat else {"reasoning": {"effort": "none"}}
+        )
     return new
+
+
+def _can_stop_reasoning(model: object) -> bool:
+    """A name that gives no recent version, as a deployment's, is taken for GPT-5.6."""
+    name = str(model).lower()
+    known = re.search(r"gpt-?(5\.6(?!-cyber)|6-(sol|luna)|6\.1-terra)", name)
+    return known is not None or not _is_recent(name)
+
+
+def _adapt_call(request: _Dict, extra: str, send: Any, model: object) -> _Dict:
+    new = adapt(request, model)
+    if str(getattr(send, "__module__", "")).startswith("litellm"):
+        return new  # it checks the parameters itself, and does not look in `extra`
+    added = {k: v for k, v in new.items() if v is not request.get(k)}
+    return _add_fields({k: v for k, v in new.items() if k not in added}, added, extra)

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def no_gate_settings(monkeypatch):
+    for name in ("PROMPT_SPLIT_MODELS", "PROMPT_BREAKPOINT_MODELS", "PROMPT_LAYOUT_TRACE"):
+        monkeypatch.delenv(name, raising=False)

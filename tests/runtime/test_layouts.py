@@ -1,0 +1,135 @@
+import pytest
+
+from codemod.runtime.prompt_layout import adapt
+from tests.support.runtime import NEW, OLD, RULES, load, sent, system, user
+
+STOP = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+TOOLS = [{"type": "function", "function": {"name": "look_up"}}]
+
+
+def block(text, kind="text"):
+    return {"type": kind, "text": text}
+
+
+def marked(**layout):
+    module = load(**layout)
+    module.static_prefix(RULES)
+    return module
+
+
+def test_breakpoints():
+    assert sent(marked(breakpoints=True), system(RULES + "Q")) == {
+        "model": NEW,
+        "messages": [system([block(RULES) | STOP]), user("Q")],
+        "extra_body": {"prompt_cache_options": {"mode": "explicit"}},
+    }
+
+
+def test_keep_roles():
+    request = sent(marked(breakpoints=True, keep_roles=True), system(RULES + "Q"))
+    assert request["messages"] == [system([block(RULES) | STOP, block("Q")])]
+
+
+def test_a_user_message_is_cut_in_place_or_not_at_all():
+    image = {"type": "image_url", "image_url": {"url": "data:,"}}
+    message = user([block(RULES + "Q"), image])
+    assert sent(marked(), message)["messages"] == [message]
+    request = sent(marked(breakpoints=True), message)
+    assert request["messages"] == [user([block(RULES) | STOP, block("Q"), image])]
+
+
+def test_a_changing_second_message_puts_the_breakpoint_on_the_first():
+    module = load(breakpoints=True, keep_roles=True)
+    request = sent(module, system(RULES), system(module.per_request("Sources")))
+    assert request["messages"] == [system([block(RULES) | STOP]), system("Sources")]
+
+
+@pytest.mark.parametrize(
+    ("later", "more"), [([{"role": "assistant", "content": "A"}], {}), ([], {"tools": TOOLS})]
+)
+def test_a_conversation_that_can_grow_gets_implicit_mode(later, more):
+    request = sent(marked(breakpoints=True), system(RULES + "Q"), *later, **more)
+    assert request["extra_body"] == {"prompt_cache_options": {"mode": "implicit"}}
+
+
+def test_the_key_depends_on_the_static_text_alone():
+    module = marked(cache_key=True)
+    module.static_prefix("Other. " + RULES)
+    prompts = [RULES + "one", RULES + "two", RULES, "Other. " + RULES + "one"]
+    keys = [sent(module, system(p))["extra_body"]["prompt_cache_key"] for p in prompts]
+    assert keys[0] == keys[1] == keys[2] != keys[3]
+
+
+def test_the_callers_own_fields_win():
+    own = {"prompt_cache_options": {"ttl": "30m"}}
+    module = marked(breakpoints=True, cache_key=True)
+    request = sent(module, system(RULES + "Q"), prompt_cache_key="mine", extra_body=own)
+    assert (request["prompt_cache_key"], request["extra_body"]) == ("mine", own)
+
+
+def test_a_request_with_a_breakpoint_of_its_own_is_left_alone():
+    messages = [system(RULES + "Q"), user([block("R") | STOP])]
+    assert sent(marked(breakpoints=True), *messages) == {"model": NEW, "messages": messages}
+
+
+def test_instructions_stay_instructions_unless_they_get_a_breakpoint():
+    request = {"instructions": RULES + "Q", "input": "R"}
+    assert sent(marked(), **request) == {
+        "model": NEW,
+        "instructions": RULES,
+        "input": [user("Q"), user("R")],
+    }
+    laid = sent(marked(breakpoints=True), **request)
+    assert "instructions" not in laid
+    assert laid["input"][0] == {"role": "developer", "content": [block(RULES, "input_text") | STOP]}
+
+
+@pytest.mark.parametrize("kept", [{"previous_response_id": None}, {"conversation": "c"}])
+def test_a_conversation_that_the_server_keeps_is_left_alone(kept):
+    request = {"instructions": RULES + "Q", "input": "R", **kept}
+    assert sent(marked(), **request) == {"model": NEW, **request}
+
+
+@pytest.mark.parametrize(
+    ("given", "repaired"),
+    [
+        ({"max_tokens": 5}, {"max_completion_tokens": 5}),
+        ({"max_tokens": 5, "max_completion_tokens": 9}, {"max_completion_tokens": 9}),
+        ({"temperature": 0}, {"temperature": 0, "reasoning_effort": "none"}),
+        ({"logprobs": True}, {"logprobs": True, "reasoning_effort": "none"}),
+        ({"tools": TOOLS}, {"tools": TOOLS, "reasoning_effort": "none"}),
+        ({"temperature": 1, "logprobs": False, "max_tokens": None}, None),
+        ({"temperature": 0, "reasoning_effort": "low"}, None),
+        ({"temperature": 0, "extra_body": {"reasoning_effort": "low"}}, None),
+    ],
+)
+def test_adapting_chat(given, repaired):
+    base = {"model": NEW, "messages": []}
+    assert adapt(base | given) == base | (repaired or given)
+
+
+def test_adapting_responses():
+    assert adapt({"top_p": 0.5}) == {"top_p": 0.5, "reasoning": {"effort": "none"}}
+    assert adapt({"tools": TOOLS}) == {"tools": TOOLS}
+
+
+@pytest.mark.parametrize(
+    ("model", "stops"),
+    [
+        *((model, True) for model in ["gpt-5.6", "azure/gpt-6-sol", "gpt-6.1-terra", "prod-chat"]),
+        *((model, False) for model in ["gpt-6-astra", "gpt-6.1-sol", "gpt-5.6-cyber", "gpt-7"]),
+    ],
+)
+def test_reasoning_is_turned_off_only_where_it_can_be(model, stops):
+    request = adapt({"model": model, "messages": [], "temperature": 0})
+    assert ("reasoning_effort" in request) == stops
+
+
+def test_repairs_go_in_extra_body_and_to_gated_models_only():
+    module = load(adapt_params=True)
+    assert sent(module, user("Q"), max_tokens=5, model=OLD)["max_tokens"] == 5
+    assert sent(module, user("Q"), max_tokens=5) == {
+        "model": NEW,
+        "messages": [user("Q")],
+        "extra_body": {"max_completion_tokens": 5},
+    }
