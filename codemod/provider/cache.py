@@ -21,6 +21,7 @@ class _Entries:
 
     def __init__(self) -> None:
         self._entries: dict[str, dict[bytes, tuple[float, float]]] = {}  # expiry and lifetime
+        self._longest_life = 0.0
         self._writes, self._next_sweep = 0, 1024
 
     def longest(self, scope: str, stops: Iterable[Stop], now: float) -> int:
@@ -36,7 +37,10 @@ class _Entries:
     def write(self, scope: str, digests: Iterable[bytes], now: float, lifetime: float) -> None:
         entries = self._entries.setdefault(scope, {})
         fresh = (now + lifetime, lifetime)
-        entries.update({d: fresh for d in digests if entries.get(d, fresh) <= fresh})
+        self._longest_life = max(self._longest_life, lifetime)
+        if lifetime < self._longest_life:  # a write never shortens an entry's life
+            digests = [digest for digest in digests if entries.get(digest, fresh) <= fresh]
+        entries.update(dict.fromkeys(digests, fresh))
         self._writes += 1
         if self._writes >= self._next_sweep:
             self._sweep(now)

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from codemod.provider.prompt import Block, Prompt, field
@@ -42,7 +43,8 @@ class Shape:
 
 def shape_of(body: dict[str, Any], prompt: Prompt) -> Shape:
     stream = Stream()
-    stream.add_text(prompt.preamble)
+    if prompt.preamble:
+        stream.add_text(prompt.preamble)
     roles = [message.role for message in prompt.messages] + [""]
     system = len(prompt.system)
     endings, breakpoints = [], []
@@ -81,6 +83,7 @@ def _add_block(stream: Stream, block: Block) -> None:
         stream.add_text(block.text)
 
 
+@lru_cache(maxsize=64)
 def _role(role: str) -> int:
     return zlib.crc32(ascii(role).encode()) | 2**31
 

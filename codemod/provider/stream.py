@@ -9,14 +9,16 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from codemod.provider.tokens import encode
 
 PAGE = 128  # tokens
-_CHUNK = 768  # characters
+_CHUNK, _LINE = 4096, 512  # characters
 _DIGEST, _WIDTH = 16, array("I").itemsize
-_NEW_TOKEN = re.compile(r"(?<=\S)(?= )|(?<=\n)(?=\w)")
+_NEW_TOKEN = re.compile(r"(?<=\S)(?= )|(?<=\n)(?=[^\s/])")
+_NEW_LINE = re.compile(r"\n(?=[^\s/])")
 
 
 class _Step(NamedTuple):
@@ -37,11 +39,10 @@ class Stream:
         return _digest(self._state)
 
     def add_text(self, text: str) -> None:
-        follow = _follow_text if len(text) > _CHUNK else _follow_chunk
-        self._take(follow(self._state, text))
+        self._take(_follow_chunks(self._state, text))
 
     def add_tokens(self, tokens: Sequence[int]) -> None:
-        self._take(_follow(self._state, tokens))
+        self._take(_follow(self._state, array("I", tokens).tobytes()))
 
     def _take(self, step: _Step) -> None:
         self._state = step.state
@@ -49,40 +50,51 @@ class Stream:
         self.pages += step.pages
 
 
-def chunks(text: str) -> Iterator[str]:
+def _chunks(text: str, size: int) -> Iterator[str]:
     start = 0
-    while found := _NEW_TOKEN.search(text, start + _CHUNK):
+    while found := _NEW_TOKEN.search(text, start + size):
         yield text[start : (start := found.start())]
     yield text[start:]
 
 
-@lru_cache(maxsize=32)
-def _follow_text(state: bytes, text: str) -> _Step:
+@lru_cache(maxsize=16)
+def _follow_chunks(state: bytes, text: str) -> _Step:
     total = 0
-    pages: list[bytes] = []
-    for chunk in chunks(text):
-        if len(chunk) < 8 * _CHUNK:
-            state, tokens, new = _follow_chunk(state, chunk)
-        else:  # too big to remember
-            state, tokens, new = _follow(state, encode(chunk))
-        total += tokens
-        pages += new
-    return _Step(state, total, tuple(pages))
+    pages: tuple[bytes, ...] = ()
+    for chunk in _chunks(text, _CHUNK):
+        fits = len(chunk) < 2 * _CHUNK  # text without spaces can be too big to remember
+        state, tokens, new = (_follow_known if fits else _follow_lines)(state, chunk)
+        total, pages = total + tokens, pages + new
+    return _Step(state, total, pages)
 
 
-@lru_cache(maxsize=8192)
-def _follow_chunk(state: bytes, chunk: str) -> _Step:
-    return _follow(state, encode(chunk))
+def _follow_lines(state: bytes, text: str) -> _Step:
+    """Line by line, as the same lines turn up behind other text, and in the other arm."""
+    ends = [found.end() for found in _NEW_LINE.finditer(text)]
+    parts = []
+    for start, end in pairwise([0, *ends, len(text)]):
+        line = text[start:end]
+        for part in _chunks(line, _LINE) if len(line) > _LINE else (line,):
+            parts.append((_packed_known if len(part) < 2 * _LINE else _packed)(part))
+    return _follow(state, b"".join(parts))
 
 
-def _follow(state: bytes, tokens: Sequence[int]) -> _Step:
-    digest, data = state[:_DIGEST], state[_DIGEST:] + array("I", tokens).tobytes()
+def _packed(text: str) -> bytes:
+    return array("I", encode(text)).tobytes()
+
+
+_follow_known = lru_cache(maxsize=2048)(_follow_lines)
+_packed_known = lru_cache(maxsize=16_384)(_packed)
+
+
+def _follow(state: bytes, packed: bytes) -> _Step:
+    digest, data = state[:_DIGEST], state[_DIGEST:] + packed
     size = PAGE * _WIDTH
     pages = []
     for end in range(size, len(data) + 1, size):
         digest = _digest(digest + data[end - size : end])
         pages.append(digest)
-    return _Step(digest + data[len(pages) * size :], len(tokens), tuple(pages))
+    return _Step(digest + data[len(pages) * size :], len(packed) // _WIDTH, tuple(pages))
 
 
 def _digest(data: bytes) -> bytes:

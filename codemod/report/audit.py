@@ -115,4 +115,6 @@ def _advice(route: RouteAudit) -> Iterator[Text]:
 
 
 def _typed(marker: str) -> str:
-    return shlex.quote(marker.replace("\n", "\\n").replace("\t", "\\t"))
+    text = marker.replace("\n", "\\n").replace("\t", "\\t")
+    reads_better = "'" in text and not set(text) & set('"$`!')
+    return f'"{text}"' if reads_better else shlex.quote(text)

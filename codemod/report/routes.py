@@ -86,8 +86,8 @@ def token_diffs(route: Route) -> Iterator[Block]:
     diff, figures = route.diff, route.figures
     yield Paragraph(_what_changes(figures))
     if diff.cut:
-        moved = f" In this request {counted(diff.moved_tokens, 'token')} leave the system role."
-        caption = f"The cut comes after token {diff.cut.position:,}."
+        moved = f" In this request {counted(diff.moved_tokens, 'token')} left the system role."
+        caption = f"The arms are the same up to token {diff.cut.position:,}."
         caption += moved * bool(diff.moved_tokens)
         yield fork_diff(caption, diff.cut, "before", "after")
     if diff.moved_static:
@@ -98,7 +98,9 @@ def token_diffs(route: Route) -> Iterator[Block]:
             lines[:_QUOTED_LINES] + [Code(f"… and {counted(more, 'line')} more")] * (more > 0)
         )
     forks = {"Unmigrated, two": diff.before, "Migrated, the same two": diff.after}
-    for subject, fork in forks.items() if figures.changed else [("Two", diff.before)]:
+    if not figures.changed:  # of interest only if the cache is missed
+        forks = {"Two": diff.before} if figures.arms["after"].cache_write_tokens else {}
+    for subject, fork in forks.items():
         if fork:
             yield fork_diff(f"{subject} requests {parting(fork)}", fork, "one", "other")
 

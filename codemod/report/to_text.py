@@ -68,11 +68,12 @@ def _grid(rows: list[tuple[str, text.Text]]) -> table.Table:
 
 
 def _table(source: doc.Table) -> table.Table:
-    shown = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    shown = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, name in enumerate(source.head):
         style = "bold" if index == source.stressed else ""
         justify: JustifyMethod = "right" if index else "left"
-        shown.add_column(_inline(name), justify=justify, style=style, overflow="fold")
+        head = _inline(name.replace(", ", ",\n").replace(" (", "\n("))
+        shown.add_column(head, justify=justify, style=style, overflow="fold")
     for row in source.rows:
         shown.add_row(*map(_inline, row))
     return shown

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from codemod.provider.cache import BoundaryCache, PrefixCache, cache_for
 from codemod.provider.prompt import Prompt, read_prompt
@@ -100,8 +101,9 @@ class _Route:
         self.prefixes: Counter[bytes] = Counter()
         self.keys: Counter[int] = Counter()
         self.heat, self.learner, self.shared = _Heat(), Learner(), Shared()
-        self.first: tuple[Prompt, Shape] | None = None
-        self.other: tuple[int, Prompt] | None = None  # with the pages that it shares with `first`
+        self.first: Prompt | None = None
+        self.other: Prompt | None = None
+        self.common = ""
 
     def add(self, row: Row, prompt: Prompt, shape: Shape, simulated: Usage) -> None:
         self.reported.add(row.usage or Usage())
@@ -115,27 +117,27 @@ class _Route:
         if row.time is not None and shape.tokens >= MINIMUM:
             self.heat.add((shape.prefix, key), row.time)
         self.learner.add(prompt)
-        if self._is_example(prompt, shape) or is_sampled(self.simulated.requests):
+        if self._is_example(prompt) or is_sampled(self.simulated.requests):
             system = [message.text for message in prompt.system]
             self.shared.add(shape.digest, system, [m.text for m in prompt.opening if not system])
 
-    def _is_example(self, prompt: Prompt, shape: Shape) -> bool:
+    def _is_example(self, prompt: Prompt) -> bool:
+        """Is it the first request, or the one that parts from it soonest so far?"""
+        parts = [f"\0{m.role}\0{block.text}" for m in prompt.messages for block in m.blocks]
+        text = "".join([prompt.preamble, *parts, "\0\0"])
         if self.first is None:
-            self.first = prompt, shape
-            return True
-        known = self.first[1]
-        common = sum(map(bytes.__eq__, shape.pages, known.pages))
-        # Within one page, a change in the system messages comes before any other.
-        rank = 2 * common + (shape.opening == known.opening)
-        if shape.digest == known.digest or (self.other and rank >= self.other[0]):
+            self.first, self.common = prompt, text
+        elif text.startswith(self.common):
             return False
-        self.other = rank, prompt
+        else:
+            self.other, self.common = prompt, commonprefix([self.common, text])  # noqa: RUF071
         return True
 
     def result(self, name: str, show_text: bool) -> RouteAudit:
         marked = next((found for found in self.learner.learned(name) if found.markers), None)
         markers = marked.markers if marked else ()
         public = Public(self.shared.heads | {m.strip() for m in markers}, everything=show_text)
+        fork = fork_of(self.first, self.other, public) if self.first and self.other else None
         peaks = sorted(self.heat.peaks.items(), key=lambda item: -item[1])
         return RouteAudit(
             name=name,
@@ -148,7 +150,7 @@ class _Route:
             distinct_keys=len(self.keys),
             keyed_requests=self.keys.total(),
             hot=tuple(HotPrefix(p.hex()[:8], self.prefixes[p], peak) for (p, _), peak in peaks),
-            fork=self.first and self.other and fork_of(self.first[0], self.other[1], public),
+            fork=fork,
             markers=markers,
             marked_role=marked.role if marked else None,
         )

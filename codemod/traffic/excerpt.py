@@ -48,7 +48,7 @@ def fork_of(first: Prompt, second: Prompt, public: Public) -> Fork | None:
         if one is None or other is None or one.identity != other.identity:
             return Fork(
                 position=sum(item.size for item in ours[:at]),
-                role=(one or other).role,
+                role=(one if one and one.kind != "role" else other or one).role,
                 common=tuple(_tokens(ours[:at]))[-_LEFT:],
                 first=tuple(islice(_tokens(ours[at:]), _RIGHT)),
                 second=tuple(islice(_tokens(theirs[at:]), _RIGHT)),

@@ -34,7 +34,7 @@ class Shared:
     def add(self, request: bytes, static: Iterable[str], variable: Iterable[str] = ()) -> None:
         """`static` is text from before the cut. Of `variable` text, less is believed."""
         lines, others = lines_of(static), lines_of(variable)
-        heads = lines | set(filter(_reads_as_static, others))
+        heads = lines | set(filter(_reads_as_static, others - lines))
         heads |= {label[0] for label in map(_LABEL.match, lines | others) if label}
         self._heads = heads if self._heads is None else self._heads & heads
         self._requests.add(request)
@@ -46,8 +46,8 @@ class Shared:
 
 
 def is_sampled(number: int) -> bool:
-    """Every one of the first 32 requests, then 16 for each doubling."""
-    return number % (1 << max(number.bit_length() - 5, 0)) == 0
+    """Every one of the first 32 requests, then 8 for each doubling."""
+    return number <= 32 or number % (1 << number.bit_length() - 4) == 0
 
 
 def lines_of(texts: Iterable[str]) -> set[str]:
