@@ -64,6 +64,6 @@ def analyse(
 def _modules(project: Project, words: re.Pattern[str]) -> Iterator[Module]:
     pattern = re.compile(words.pattern.encode())
     for path, data in project.sources.items():
-        if pattern.search(data) and not is_generated(project, path):
-            if module := project.module(path):
-                yield module
+        wanted = pattern.search(data) and not is_generated(project, path)
+        if wanted and (module := project.module(path)):
+            yield module

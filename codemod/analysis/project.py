@@ -6,7 +6,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from os.path import commonprefix
 
 from codemod.analysis.modules import Module
 from codemod.source.tree import Tree
@@ -34,7 +33,7 @@ class Project:
     def module(self, path: str) -> Module | None:
         if path not in self._modules:
             file = self.tree.parse(path) if path in self._python else None
-            self._modules[path] = file and Module(file)
+            self._modules[path] = Module(file) if file else None
         return self._modules[path]
 
     def module_at(self, stem: str) -> Module | None:
@@ -46,7 +45,7 @@ class Project:
     @cached_property
     def _stems(self) -> dict[str, set[str]]:
         """Modules and folders of modules, without `.py`, by their last part."""
-        stems = defaultdict(set)
+        stems: dict[str, set[str]] = defaultdict(set)
         for path in self._python:
             stem = path.removesuffix(".py")
             while stem and stem not in stems[name := posixpath.basename(stem)]:
@@ -77,7 +76,7 @@ class Project:
                 )
                 real = f"{stem}.py" in self._python or f"{stem}/__init__.py" in self._python
                 if above or (real and not in_package):
-                    shared = len(commonprefix([root, f"{folder}/"]))
+                    shared = len(posixpath.commonpath([root, folder]))
                     ranked.append((not in_package, real, above, shared, stem))
         if not ranked and (inner := tail.removeprefix(f"{self.tree.root.name}/")) != tail:
             return inner if self.exists(inner) else None  # the root is itself the package

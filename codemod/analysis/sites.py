@@ -125,6 +125,7 @@ class Opening:
 
     text: str
     varies: bool  # something that differs follows it
+    markers: tuple[str, ...] = ()  # where that begins
 
 
 @dataclass(frozen=True)

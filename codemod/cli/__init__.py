@@ -7,6 +7,9 @@ import typer
 
 from codemod import __version__
 from codemod.cli.audit import audit
+from codemod.cli.check import check
+from codemod.cli.explain import explain
+from codemod.cli.migrate import migrate
 from codemod.cli.record import record
 from codemod.cli.revert import revert
 from codemod.cli.validate import validate
@@ -37,6 +40,9 @@ def _options(
     pass
 
 
+app.command()(migrate)
+app.command()(check)
+app.command()(explain)
 app.command()(validate)
 app.command()(audit)
 app.command(context_settings={"allow_interspersed_args": False})(record)

@@ -8,6 +8,7 @@ from codemod.errors import FileError
 from codemod.report.plain import printable
 
 if TYPE_CHECKING:
+    from codemod.source.tree import Tree
     from codemod.traffic.faults import Faults
 
 
@@ -16,6 +17,11 @@ def show_faults(faults: "Faults") -> None:
     if (more := faults.bad_rows - len(faults.named)) > 0:
         print(f"warning: {more:,} more bad rows", file=sys.stderr)
     show_errors(faults.files)
+
+
+def show_tree_faults(tree: "Tree", errors: Iterable[FileError]) -> None:
+    show_errors((FileError(tree.show(e.path), e.message) for e in tree.skipped), "skipped")
+    show_errors(FileError(tree.show(e.path), e.message) for e in errors)
 
 
 def show_errors(errors: Iterable[FileError], level: str = "error") -> None:

@@ -6,10 +6,14 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
 
 from codemod.errors import UserError
 from codemod.report.plain import printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.2
 _BOLD, _RED, _GREEN, _CYAN = 1, 31, 32, 36
@@ -26,6 +30,26 @@ def emit(text: str) -> None:
         text += "\n"
     encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
     _write(text.encode(encoding, "backslashreplace"))
+
+
+def show(lines: Iterable["Text"]) -> None:
+    emit(_styled(lines, sys.stdout))
+
+
+def say(lines: Iterable["Text"]) -> None:
+    print(_styled(lines, sys.stderr), end="", file=sys.stderr)
+
+
+def _styled(lines: Iterable["Text"], stream: TextIO) -> str:
+    if not stream.isatty():
+        return "".join(f"{line.plain}\n" for line in lines)
+    from rich.console import Console
+
+    console = Console(file=stream, soft_wrap=True)
+    with console.capture() as captured:
+        for line in lines:
+            console.print(line)
+    return captured.get()
 
 
 def show_patch(data: bytes) -> None:

@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from codemod.analysis.find.messages import ROLES, Message
 from codemod.analysis.modules import Def, Module, last_name, variable_of
 from codemod.analysis.sites import Cause
-from codemod.analysis.template import EMPTY, Anchor, Either, Hole, Marked, Text
+from codemod.analysis.template import EMPTY, Either, Hole, Marked, Text
 from codemod.analysis.trace import containers, placeholders, verdicts
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import (
@@ -120,9 +121,8 @@ def _before(t: Tracer, node: ast.AST, frame: Frame, moves: int) -> list[Value | 
         return []
     match parent:
         case ast.List() | ast.Tuple():
-            shown = containers.list_display(
-                t, ast.List(parent.elts[: parent.elts.index(node)]), frame
-            )  # type: ignore[arg-type]
+            in_front = list(takewhile(lambda item: item is not node, parent.elts))
+            shown = containers.list_display(t, ast.List(in_front, ast.Load()), frame)
             return [*_before(t, parent, frame, moves - 1), *shown.items]
         case ast.BinOp(op=ast.Add()):
             left = [Spread(t.value(parent.left, frame))] if node is parent.right else []
@@ -185,9 +185,3 @@ def _role_and_content(t: Tracer, item: Value | Spread) -> tuple[str, Text]:
 
 def _later(field: str) -> Text:
     return placeholders.unfilled(field, filled_later=True)
-
-
-def own_anchor(t: Tracer, message: Message) -> Anchor | None:
-    """Around all of the message's text."""
-    content = message.content
-    return None if isinstance(content, Def) else t.anchor(content, message.frame)

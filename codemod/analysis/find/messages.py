@@ -174,12 +174,11 @@ def _handed_over(t: Tracer, node: ast.Call, module: Module) -> Message | None:
     if not node.args or not isinstance(node.args[0], ast.Name | ast.JoinedStr | ast.Call):
         return None
     invoked = name in _INVOKES and bool(t.project.paths_with("ChatOpenAI"))
-    if invoked or _ASKS_A_MODEL.search(name):
-        family = _family(t, node, module)
-        frame = t.frame_around(module, node)
-        if family in (LOOSE, "langchain"):
-            if any(isinstance(option, Text) for option in options(t.value(node.args[0], frame))):
-                return Message(
-                    frame, node, "user", node.args[0], "langchain" if invoked else family
-                )
-    return None
+    if not (invoked or _ASKS_A_MODEL.search(name)):
+        return None
+    family, frame = _family(t, node, module), t.frame_around(module, node)
+    if family not in (LOOSE, "langchain"):
+        return None
+    is_text = any(isinstance(option, Text) for option in options(t.value(node.args[0], frame)))
+    family = "langchain" if invoked else family
+    return Message(frame, node, "user", node.args[0], family) if is_text else None

@@ -56,6 +56,7 @@ class Planner:
     def drafts(self, message: Message) -> list[Draft]:
         t = self.t
         t.restart()
+        t.sends_from(message.node, message.frame.module)
         found, complete = variants(contents.text_of(t, message))
         role = message.role
         roles = Text() if isinstance(role, str) else t.text(role, message.frame)

@@ -1,5 +1,6 @@
 """Marks match by value, so one prompt's mark can catch another. This keeps them apart."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -127,15 +128,16 @@ def _catcher(draft: Draft, given: Sequence[str]) -> Callable[[Draft, str], bool]
     def catches(other: Draft, text: str) -> bool:
         if draft.shape.cut is None:
             return any(marker in text for marker in given)
-        if isinstance(edit, Wrap) and any(a.node is edit.value for _, a in other.variant.anchors()):
-            if any(markers.position(text, str(marker)) >= _ENOUGH for marker in derived):
-                return True
+        nodes = (anchor.node for _, anchor in other.variant.anchors())
+        passes = isinstance(edit, Wrap) and edit.value in nodes
+        if passes and any(markers.position(text, str(marker)) >= _ENOUGH for marker in derived):
+            return True
         return bool(prefix) and text.startswith(prefix) and text != prefix
 
     return catches
 
 
-def _guard(draft: Draft, taken: set[object], planner: Planner) -> Edit | None:
+def _guard(draft: Draft, taken: set[ast.AST], planner: Planner) -> Edit | None:
     """A longer mark on an expression that only this prompt passes through."""
     variant, targets = draft.variant, planner.t.project.tree.targets
     own = [

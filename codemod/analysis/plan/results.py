@@ -87,7 +87,8 @@ def _template(draft: Draft) -> tuple[tuple[Piece, ...], int | None, tuple[int, .
     shape, variant = draft.shape, draft.variant
     edges = {0, shape.cut or 0, len(variant.flat), *(edge for span in shape.spans for edge in span)}
     found: list[Piece] = []
-    cut, moves = None, []
+    moves: list[int] = []
+    cut = None
     for start, end in pairwise(sorted(edges)):
         cut = len(found) if start == shape.cut else cut
         more = list(pieces(variant.between(start, end)))

@@ -97,9 +97,7 @@ def _unseen(text: Text, only_templates: bool = False) -> Hole | None:
 
 def _needs_marker(hole: Hole) -> Shape:
     reason = f"`{hole.name}` {hole.evidence}, so source does not show where static text ends"
-    advice = (
-        "if it varies, pass --marker with the heading of its first per-request part, or --traffic"
-    )
+    advice = "if it varies, pass --traffic, or --marker with the heading of the part that does"
     return Shape(Status.NEEDS_MARKER, reason, advice)
 
 

@@ -70,7 +70,7 @@ def enter(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Fr
     closure.module.scope(node)
     for name in (*names, *(parameter.arg for parameter in spec.kwonlyargs)):
         if name not in bindings:
-            bindings[name] = keywords.pop(name, None) or default(name)
+            bindings[name] = keywords.pop(name) if name in keywords else default(name)
     if spec.vararg:
         more = positional[len(names) :]
         bindings[spec.vararg.arg] = Lazy(lambda: Items(tuple(lazy.get() for lazy in more)))

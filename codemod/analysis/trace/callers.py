@@ -115,6 +115,7 @@ class Callers:
     ) -> Value:
         values, labels = [], []
         for caller in callers[:MAX_CALLERS]:
+            self._t.sends_from(caller.call, caller.frame.module)
             given = self._t.arguments(caller.call, caller.frame)
             value = pick(Arguments(given.positional[caller.skip :], given.keywords, given.rest))
             if value is not NOTHING:

@@ -50,7 +50,9 @@ def from_data(data: object, place: Place) -> Value:
     return Const(data if isinstance(data, int | float | None) else str(data))
 
 
-_LIST = ast.List()  # marks a table that stands for a list, whose items YAML may make endless
+_LIST = ast.List(
+    [], ast.Load()
+)  # marks a table that stands for a list, whose items YAML may make endless
 
 
 def _lazy_data(data: object, place: Place) -> Lazy:
@@ -91,6 +93,12 @@ def as_table(value: Value) -> Table:
         if option != NONE
     ]
     return merged(tables) if tables else Table({})
+
+
+def of_keywords(arguments: Arguments) -> Table:
+    return Table(
+        dict(arguments.keywords.items()), ready(arguments.rest) if arguments.rest else None
+    )
 
 
 def updated(table: Table, other: Value) -> Table:

@@ -89,7 +89,7 @@ def _ending_in(t: Tracer, ending: str, whole: bool) -> list[str]:
 
 
 def _nearest(paths: list[str], reader: str) -> str:
-    return max(paths, key=lambda path: (len(posixpath.commonprefix([path, reader])), -len(path)))
+    return max(paths, key=lambda path: (len(posixpath.commonpath([path, reader])), -len(path)))
 
 
 def _text(t: Tracer, path: str) -> Text | None:

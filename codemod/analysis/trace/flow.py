@@ -93,7 +93,7 @@ class Variable:
     def _bound_by(self, node: ast.AST) -> Value | None:
         """What the header of a compound statement assigns."""
         if isinstance(node, ast.For | ast.AsyncFor) and node.target in self.touches:
-            value = containers.element(self.t.value(node.iter, self.frame), self.name)
+            value = self.t.turn_of(node, self.frame, self.name)
             return containers.unpacked(node.target, value, self.name)
         for item in getattr(node, "items", ()):
             if item.optional_vars in self.touches:
@@ -132,9 +132,11 @@ class Variable:
                 return self.t.imported(self.module, statement, alias)
             case _:
                 return None
-        for target in targets:
-            if containers.unpacked(target, NOTHING, self.name) is not None:
-                value = containers.unpacked(target, self.t.value(source, self.frame), self.name)
+        for each_target in targets:
+            if containers.unpacked(each_target, NOTHING, self.name) is not None:
+                value = containers.unpacked(
+                    each_target, self.t.value(source, self.frame), self.name
+                )
                 lines = (statement.lineno, statement.end_lineno or 0)
                 return self.t.hinted(value or NOTHING, self.name, self.module, *lines)
         return None
@@ -203,7 +205,7 @@ class Variable:
         last = arguments.positional[-1] if arguments.positional else None
         if method == "update" and isinstance(old, Table | Hole):
             table = containers.updated(containers.as_table(old), last.get() if last else NOTHING)
-            return replace(table, entries={**table.entries, **arguments.keywords})
+            return containers.updated(table, containers.of_keywords(arguments))
         if last is None or not isinstance(old, Items | Hole | Table | Text):
             return old
         if isinstance(old, Table):

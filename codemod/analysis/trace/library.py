@@ -112,9 +112,8 @@ def _numbered(made: Call) -> Value:
 
 
 def _dict(made: Call) -> Value:
-    table = containers.as_table(made.value(0) or NONE)
-    rest = table.rest or (made.arguments.rest and containers.as_table(made.arguments.rest).rest)
-    return Table({**table.entries, **made.arguments.keywords}, rest or None, made.node)
+    table = replace(containers.as_table(made.value(0) or NONE), node=made.node)
+    return containers.updated(table, containers.of_keywords(made.arguments))
 
 
 def _getattr(made: Call) -> Value:

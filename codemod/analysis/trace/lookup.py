@@ -46,7 +46,7 @@ def name(t: Tracer, node: ast.Name, frame: Frame) -> Value:
         if isinstance(around, _Comprehension) and inner is not around.generators[0]:
             for loop in around.generators:
                 if inner is not loop and containers.unpacked(loop.target, NOTHING, node.id):
-                    item = containers.element(t.value(loop.iter, frame), node.id)
+                    item = t.turn_of(loop, frame, node.id)
                     return containers.unpacked(loop.target, item, node.id) or NOTHING
         inner = around
     return _on_entry(t, frame, node.id)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from codemod.analysis.modules import Def, last_name
@@ -133,24 +134,31 @@ def _get(t: Tracer, getter: Function) -> Value:
 
 def _of_instance(t: Tracer, instance: Instance, name: str) -> Value:
     def compute() -> Value:
-        assigned = _assigned(t, instance, name)
-        declared = _of_class(t, instance.cls, name, instance)
-        if assigned:
-            return one_of(assigned)
-        if _is_field(t, instance.cls, name):
-            return _field(t, instance, name, declared)
-        if _is_placeholder(declared) and instance.arguments is None:
-            below = t.callers.subclasses(instance.cls)
-            found = [_of_class(t, cls, name, t.callers.any_instance(cls)) for cls in below]
-            declared = one_of(v for v in found if v and not _is_placeholder(v))
-        if declared and declared is not NOTHING:
-            return declared
-        if name == "value" and (members := _enum_values(t, instance.cls)):
-            return members
-        given = instance.arguments and instance.arguments.at(None, name)
-        return given.get() if given else Hole(name)
+        first = _assigned(t, instance, name, NOTHING, set_up=True)
+        if first is NOTHING:
+            first = _declared(t, instance, name)
+        first = each(first, lambda value: _kept(value, name))
+        later = _assigned(t, instance, name, first, set_up=False)
+        found = one_of(value for value in (first, later) if value != NONE)
+        return Hole(name) if found is NOTHING else found
 
     return t.once(body(t, instance.cls), (instance, name), compute)
+
+
+def _declared(t: Tracer, instance: Instance, name: str) -> Value:
+    declared = _of_class(t, instance.cls, name, instance)
+    if name in fields(t, instance.cls):
+        return _field(t, instance, name, declared)
+    if _is_placeholder(declared) and instance.arguments is None:
+        below = t.callers.subclasses(instance.cls)
+        found = [_of_class(t, cls, name, t.callers.any_instance(cls)) for cls in below]
+        declared = one_of(value for value in found if value and not _is_placeholder(value))
+    if declared and declared is not NOTHING:
+        return declared
+    if name == "value" and (members := _enum_values(t, instance.cls)):
+        return members
+    given = instance.arguments and instance.arguments.at(None, name)
+    return given.get() if given else NOTHING
 
 
 def _enum_values(t: Tracer, cls: Class) -> Value | None:
@@ -168,32 +176,35 @@ def _is_placeholder(value: Value | None) -> bool:
     return len(value.node.body) <= 2 and (empty or isinstance(last, ast.Pass | ast.Raise))
 
 
-def _assigned(t: Tracer, instance: Instance, name: str) -> list[Value]:
-    """What the methods leave in `self.name`."""
+def _assigned(t: Tracer, instance: Instance, name: str, start: Value, set_up: bool) -> Value:
+    """What the constructor, or else the other methods, leave in `self.name`."""
     found: list[Value] = []
     variable = f"self.{name}"
     for cls in lineage(t, instance.cls):
-        if variable not in cls.closure.module.file.text:
-            continue
         outer = body(t, cls)
-        methods = [node for node in cls.node.body if isinstance(node, Def)]
-        for method in sorted(methods, key=lambda node: node.name not in _SET_UP):
+        for method in cls.node.body:
+            if not isinstance(method, Def) or (method.name in _SET_UP) != set_up:
+                continue
             if not outer.module.assigns(method, variable):
                 continue
             frame = t.frame(outer.module, method)
-            if method.name == "__init__" and instance.arguments and cls.node is instance.cls.node:
+            if method.name == "__init__" and instance.arguments and not _inits(t, instance, cls):
                 if method not in instance.frames:
                     function = Function(method, outer, instance)
                     instance.frames[method] = binding.enter(t, function, instance.arguments, 1)
                 frame = instance.frames[method]
-            start = found[0] if found else NOTHING
-            value = Variable(t, frame, variable, ready(start).get).at_end()
-            found.append(each(value, lambda v: _kept(v, name)) if method.name in _SET_UP else value)
-    return [value for value in found if value is not NOTHING and value != NONE]
+            found.append(Variable(t, frame, variable, ready(start).get).at_end())
+    return one_of(value for value in found if value != NONE)
+
+
+def _inits(t: Tracer, instance: Instance, base: Class) -> bool:
+    """Does a class below `base` have a constructor, which may pass other arguments up?"""
+    below = takewhile(lambda cls: cls.node is not base.node, lineage(t, instance.cls))
+    return any("__init__" in body(t, cls).scope.bound for cls in below)
 
 
 def _kept(value: Value, name: str) -> Value:
-    """What a constructor stores is taken to last, unless something says that it does not."""
+    """What an object starts with is taken to last, unless something says that it does not."""
     if isinstance(value, Items) and not value.items:
         return Items((Spread(Hole(name)),))
     if isinstance(value, Hole) and value.weight is Weight.NONE and not names.meaning_of((name,)):
@@ -209,10 +220,6 @@ def fields(t: Tracer, cls: Class) -> list[str]:
         if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name)
     ]
     return list(dict.fromkeys(found))
-
-
-def _is_field(t: Tracer, cls: Class, name: str) -> bool:
-    return name in fields(t, cls)
 
 
 def _field(t: Tracer, instance: Instance, name: str, default: Value | None) -> Value:

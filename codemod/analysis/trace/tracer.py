@@ -49,6 +49,7 @@ class Tracer:
         self._cutoffs = 0  # how often the budget ran out
         self._reach = MAX_HOPS  # the fewest hops left at any time in the current evaluation
         self._frames: dict[ScopeNode, Frame] = {}
+        self._drivers: set[ast.AST] = set()
         self._spelled: dict[tuple[Value, str], Text] = {}
 
     def restart(self, hops: int = MAX_HOPS) -> None:
@@ -244,6 +245,17 @@ class Tracer:
 
     def imported(self, module: Module, statement: ast.stmt, alias: ast.alias) -> Value:
         return lookup.imported(self, module, statement, alias)
+
+    def sends_from(self, node: ast.AST, module: Module) -> None:
+        """Note that `node` leads to a request, so that each turn of a loop around it is one."""
+        for around in module.ancestors(node):
+            self._drivers.update(getattr(around, "generators", [around]))
+
+    def turn_of(
+        self, loop: ast.For | ast.AsyncFor | ast.comprehension, frame: Frame, name: str
+    ) -> Value:
+        item = containers.element(self.value(loop.iter, frame), name)
+        return verdicts.driven(item, name) if loop in self._drivers else item
 
     def local(self, frame: Frame, variable: str, statement: ast.stmt) -> Value:
         return lookup.local(self, frame, variable, statement)

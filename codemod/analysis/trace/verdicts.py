@@ -33,6 +33,8 @@ from codemod.analysis.trace.values import (
 
 LONG = 400  # characters: text this long is a prompt, not a name or a flag
 _MAX_NESTING = 8
+_MANY = 4
+_FEW = 12  # a loop over more than this is over data, not over variants
 
 
 def constant(name: str, evidence: str, sample: str = "", unsized: bool = False) -> Hole:
@@ -114,6 +116,8 @@ def named(value: Value, segments: tuple[str, ...]) -> Value:
     meaning = names.meaning_of(segments)
     if meaning is None and not names.sounds_long(segments):
         return value
+    if meaning and meaning.cause and _is_one_of_many(value, meaning, segments):
+        return names.by_name(Hole(segments[-1]), segments)
     # The name of a whole prompt says nothing about the holes in it.
     for_parts = meaning is not None and (meaning.cause or meaning.weight is Weight.NAMED)
     for_parts = for_parts and not names.sounds_long(segments)
@@ -127,6 +131,27 @@ def named(value: Value, segments: tuple[str, ...]) -> Value:
         return option
 
     return each(value, settle)
+
+
+def _is_one_of_many(value: Value, meaning: names.Meaning, segments: tuple[str, ...]) -> bool:
+    """A search of a fixed corpus, or a script's questions: fixed texts, but never the same."""
+    if meaning.weight < Weight.NAMED or names.words(segments[-1]) & {"prompt", *names.PROMPT.words}:
+        return False
+    found = list(options(value))
+    if len(found) >= _MANY and all(isinstance(o, Text) and not varies(o) for o in found):
+        return length(value) < LONG or meaning.cause is Cause.RETRIEVED
+    items = (item for option in found if isinstance(option, Items) for item in option.items)
+    picked = any(isinstance(item, Spread) and item.times > 1 for item in items)
+    return picked and meaning.cause is Cause.RETRIEVED and computed("", found).verdict.static
+
+
+def driven(item: Value, name: str) -> Value:
+    """The variable of a loop that makes a request on each turn."""
+    found = list(options(item))
+    few = len(found) <= _FEW and not any(isinstance(option, Hole) for option in found)
+    if few or not all(o.verdict.static if isinstance(o, Hole) else length(o) < LONG for o in found):
+        return item
+    return per_request(name, "changes with each turn of a loop", Cause.INPUT, Weight.DERIVED)
 
 
 def told(value: Value, name: str, static: bool, by: str) -> Value:
