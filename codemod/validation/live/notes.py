@@ -33,6 +33,13 @@ def notes_on_requests(sent: Sequence[Pair], obstacles: Sequence[str]) -> Iterato
         yield f"Sent {_some(count, 'request')} {how}."
 
 
+def notes_on_quality(changed: int, requests: int) -> Iterator[str]:
+    if not changed:
+        yield "The arms are the same in every request, so any difference is chance."
+    elif changed < requests:
+        yield f"Quality leaves out {_some(requests - changed, 'request')} that did not change."
+
+
 def notes_on_calls(journal: Journal, options: LiveOptions) -> Iterator[str]:
     entries = journal.entries.values()
     answered = [entry for entry in entries if not entry.call.failure]

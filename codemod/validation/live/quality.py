@@ -1,10 +1,10 @@
 """Paired tests of the arms' scores."""
 
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from codemod.validation.live.journal import Entry
-from codemod.validation.live.results import Arm, Comparison, Finding, Quality
+from codemod.validation.live.results import Comparison, Finding, Quality
 
 _LEVEL = 0.05
 _PAIRS_TO_TEST = 6  # with fewer, no outcome is significant
@@ -12,15 +12,13 @@ _PAIRS_TO_REASSURE = 30
 _BATCH = 200  # resamples held in memory at once
 
 
-def quality_of(entries: Mapping[tuple[int, Arm], Entry], scorer: str | None) -> Quality:
-    pairs = [
-        (entries[index, "before"], after)
-        for (index, arm), after in sorted(entries.items())
-        if arm == "after" and (index, "before") in entries
-    ]
+def quality_of(entries: Iterable[Entry], scorer: str | None) -> Quality:
+    ordered = sorted(entries, key=lambda entry: entry.pair)
+    before = {entry.pair: entry for entry in ordered if entry.arm == "before"}
+    pairs = [(before[e.pair], e) for e in ordered if e.arm == "after" and e.pair in before]
     scored = [(one, other) for one, other in pairs if one.scorer == other.scorer == scorer]
     return Quality(
-        agreement=compare([e.likeness for _, e in sorted(entries.items()) if e.likeness]),
+        agreement=compare([entry.likeness for entry in ordered if entry.likeness]),
         accuracy=compare([(one.correct, other.correct) for one, other in pairs]),
         scorer=compare([(one.score, other.score) for one, other in scored]),
     )

@@ -19,7 +19,7 @@ from codemod.validation.live.journal import Entry, Journal, open_journal
 from codemod.validation.live.latency import latency_of
 from codemod.validation.live.options import LiveOptions
 from codemod.validation.live.quality import quality_of
-from codemod.validation.live.request import obstacle
+from codemod.validation.live.request import differs, obstacle
 from codemod.validation.live.results import Arm, Failure, Measured, Rejection, Replayed, Spend, Stop
 from codemod.validation.live.run import Run
 from codemod.validation.live.scorer import load_scorer
@@ -42,6 +42,9 @@ def replay(pairs: Sequence[Pair], options: LiveOptions) -> Measured:
     fit = [(index, pairs[index]) for index in in_order(pairs) if not obstacles[index]]
     if not fit:
         raise UserError(f"no request can be replayed: {obstacles[0] if pairs else 'none is given'}")
+    # Requests that did not change would hide a loss of quality in those that did.
+    changed = {index for index, pair in fit if differs(pair.before, pair.after, options)}
+    judged = changed or {index for index, _ in fit}
 
     # What the user's scorer prints must not end up in the report.
     with contextlib.redirect_stdout(sys.stderr):
@@ -49,7 +52,7 @@ def replay(pairs: Sequence[Pair], options: LiveOptions) -> Measured:
         fingerprint = _fingerprint(pairs, options, endpoint)
         with open_journal(options.journal, fingerprint, options.fresh) as journal:
             run = Run(endpoint, journal, options, scorer)
-            asyncio.run(run.replay(fit))
+            asyncio.run(run.replay(fit, judged))
     entries = list(journal.entries.values())
     if run.stop is not Stop.DONE and not any(entry.final for entry in entries):
         raise UserError(f"nothing was measured at {host_of(endpoint.url)}: {run.reason}")
@@ -65,12 +68,13 @@ def replay(pairs: Sequence[Pair], options: LiveOptions) -> Measured:
         rejections=_rejections(entries),
         first_token=latency_of(requests, lambda call: call.first_token_ms),
         total=latency_of(requests, lambda call: call.total_ms),
-        quality=quality_of(journal.entries, options.scorer),
+        quality=quality_of([e for e in entries if e.pair in judged], options.scorer),
         spend=Spend(options.max_cost, reported, assumed),
         stop=run.stop,
         notes=(
             *notes.notes_on_run(run, journal),
             *notes.notes_on_requests(sent, [why for why in obstacles if why]),
+            *notes.notes_on_quality(len(changed), len(fit)),
             *notes.notes_on_calls(journal, options),
         ),
         journal=journal.path,

@@ -86,6 +86,10 @@ def prepare(body: Body, options: LiveOptions, salt: str) -> Body:
     }
 
 
+def differs(before: Body, after: Body, options: LiveOptions) -> bool:
+    return prepare(before, options, "") != prepare(after, options, "")
+
+
 def parts(body: Body) -> Iterator[Body]:
     """The content blocks of every message and tool result."""
     for item in _items(body):

@@ -1,7 +1,8 @@
 """Sends the pairs that the journal lacks, within the budget."""
 
 import asyncio
-from collections.abc import Sequence
+import logging
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from codemod.errors import UserError
@@ -17,6 +18,8 @@ from codemod.validation.live.scorer import Scorer, score
 from codemod.validation.live.send import Attempt, send
 from codemod.validation.live.turns import arms_of, continues
 from codemod.validation.pair import Pair
+
+_log = logging.getLogger(__name__)
 
 _RETRIES = {Failure.RATE_LIMIT: 6, Failure.SERVER_ERROR: 2, Failure.UNREACHABLE: 2}
 _FIRST_BACKOFF, _LONGEST_WAIT = 1, 300  # seconds
@@ -54,11 +57,14 @@ class Run:
         self.overrun = 1.0  # the most that a call was billed, as a multiple of its worst case
         self.stop, self.reason = Stop.DONE, ""
 
-    async def replay(self, pairs: Sequence[tuple[int, Pair]]) -> None:
+    async def replay(self, pairs: Sequence[tuple[int, Pair]], judged: Container[int]) -> None:
+        """Only the pairs whose index is in `judged` need a baseline."""
         async with self._client:
             try:
                 for position, (index, pair) in enumerate(pairs):
-                    job = self._plan(position, index, pair)
+                    job = self._plan(
+                        position, index, pair, self._options.baseline and index in judged
+                    )
                     if job.calls and await self._admit(job):
                         self._reserved |= {(index, call.arm): call.worst for call in job.calls}
                         self._active[asyncio.create_task(self._work(job))] = job
@@ -71,12 +77,14 @@ class Run:
                         self._show(len(pairs), len(pairs))
             except asyncio.CancelledError:  # Ctrl-C: what is in flight is paid for, so let it end
                 self._halt(Stop.INTERRUPTED, "it was interrupted")
+                if self._active:
+                    _log.warning("\nWaiting for the calls in flight. Ctrl-C again gives them up.")
                 while self._active:
                     await self._reap()
 
-    def _plan(self, position: int, index: int, pair: Pair) -> _Job:
+    def _plan(self, position: int, index: int, pair: Pair, baseline: bool) -> _Job:
         arms: list[Arm] = [a for a in arms_of(position) if not self._journal.settled(index, a)]
-        if self._options.baseline and len(arms) == 2:  # else an answer to compare with is gone
+        if baseline and len(arms) == 2:  # else an answer to compare with is gone
             arms.append("baseline")
         calls = []
         for arm in arms:
@@ -133,6 +141,7 @@ class Run:
 
     async def _call(self, index: int, planned: _Planned) -> tuple[Entry, str] | None:
         result, retries = None, 0
+        failed_before = (index, planned.arm) in self._journal.entries
         while await self._pace.turn():
             # Written first: if we are killed, this is what the next run finds.
             lost = Entry(index, planned.arm, Call(Failure.INTERRUPTED), assumed=planned.worst)
@@ -140,7 +149,7 @@ class Run:
             attempt = await send(self._client, self._key, planned.body, self._options.timeout)
             result = self._settle(replace(lost, retries=retries), planned, attempt), attempt.answer
             if not self._retry(attempt, retries):
-                self._watch(attempt)
+                self._watch(attempt, failed_before)
                 break
             retries += 1
         return result
@@ -179,21 +188,21 @@ class Run:
             self._pace.hold(wait)
         return again
 
-    def _watch(self, attempt: Attempt) -> None:
-        """Stop when going on would only fail."""
+    def _watch(self, attempt: Attempt, failed_before: bool) -> None:
+        """Stop when going on would only fail. A resumed run must get past the old failures."""
         failure = attempt.call.failure
         self._answered |= failure is None
         if failure in _ANSWERS:
             self._failures = 0
-        elif not (failure is Failure.REJECTED and self._answered):
+        elif not (failed_before or (failure is Failure.REJECTED and self._answered)):
             self._failures += 1
         said = f" ({attempt.message})" if attempt.message else ""
-        if failure is Failure.DENIED:
+        if failure is Failure.DENIED and not self._answered:
             self._halt(Stop.FAILING, f"the provider denied access{said}")
         elif failure is Failure.UNREACHABLE:
             self._halt(Stop.FAILING, f"the provider cannot be reached{said}")
         elif self._failures >= _FAILURES_IN_A_ROW:
-            self._halt(Stop.FAILING, f"{self._failures} calls in a row failed")
+            self._halt(Stop.FAILING, f"{self._failures} calls in a row failed{said}")
 
     async def _graded(self, entry: Entry, pair: Pair, answers: dict[Arm, str]) -> Entry:
         answer = answers[entry.arm]
@@ -209,8 +218,9 @@ class Run:
             points = await score(self._scorer, answer, pair)
         except (Exception, SystemExit) as error:
             # Answers are not kept, so each one that is bought from here on would go unscored.
-            said = f"{type(error).__name__}: {error}"[:200]
-            self._halt(Stop.FAILING, f"the scorer failed on {pair.row.source} ({said})")
+            kind = type(error).__name__
+            self._halt(Stop.FAILING, f"the scorer failed on {pair.row.source} ({kind})")
+            _log.exception("The scorer failed.")  # its words may quote the answer: not for a report
             return entry
         return replace(entry, scorer=self._options.scorer, score=points)
 

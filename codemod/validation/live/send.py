@@ -95,7 +95,7 @@ def _refused(error: openai.APIStatusError, key: str) -> Attempt:
 def _account(error: object, key: str) -> tuple[str | None, str]:
     """The parameter that an error names, and its words: short, on one line, without the key."""
     fields = error if isinstance(error, dict) else {"message": error}
-    words = " ".join(str(fields.get("message") or fields.get("detail") or "").split())
+    words = " ".join(str(fields.get("message") or "").split())
     words = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", words)[:_MESSAGE_LENGTH]
     parameter = str(fields["param"])[:_MESSAGE_LENGTH] if fields.get("param") else None
     return parameter, _MASKED_KEY.sub("[key]", words)

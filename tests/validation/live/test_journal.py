@@ -9,7 +9,7 @@ from codemod.errors import UserError
 from codemod.traffic.row import Usage
 from codemod.validation.live.journal import open_journal
 from codemod.validation.live.results import Failure, Stop
-from tests.support.replaying import KEY, measure, pairs
+from tests.support.replaying import KEY, measure, number_of, pairs
 from tests.support.unreliable import answer, refuse
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "live-journal-v1.jsonl"
@@ -39,6 +39,14 @@ def test_a_call_that_failed_for_free_is_sent_again(server):
     assert measure(pairs(1)).failures["before"] == {Failure.SERVER_ERROR: 1}
     assert measure(pairs(1)).requests[0].answered
     assert len(server.seen) == 5
+
+
+@pytest.mark.parametrize("status", [403, 500])
+def test_requests_that_always_fail_do_not_keep_a_resumed_run_from_the_rest(server, status):
+    server.script = lambda body: refuse(status) if 0 < number_of(body) < 9 else answer(body)
+    stopped = measure(pairs(10))
+    assert f"12 calls in a row failed (HTTP {status}" in stopped.notes[0]
+    assert measure(pairs(10)).requests[9].answered
 
 
 @posix

@@ -1,5 +1,6 @@
 import random
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -42,6 +43,15 @@ def test_answers_that_vary_anyway_are_not_blamed_on_the_layout(server):
     assert agreement.after < 0.7
     assert agreement.finding is Finding.NO_DIFFERENCE
     assert agreement.interval[0] < 0 < agreement.interval[1]
+
+
+def test_requests_that_did_not_change_do_not_pad_the_sample(server):
+    same = [replace(one, after=one.before) for one in pairs(3, expected="fine")]
+    measured = measure([*same, pair(3, expected="fine")])
+    assert measured.quality.accuracy.pairs == measured.quality.agreement.pairs == 1
+    assert len(server.seen) == 9
+    assert measured.notes == ("Quality leaves out 3 requests that did not change.",)
+    assert "any difference is chance" in measure(same).notes[0]
 
 
 def test_a_small_sample_says_so():
