@@ -13,6 +13,11 @@ from codemod.rewrite.splice import Refused
 from codemod.settings import Settings
 from codemod.source.tree import Tree
 
+_NO_HOME = (
+    "nothing imports this file and it may be loaded by its path, so it is unclear what it can "
+    "import; name a module that it can with --runtime-module"
+)
+
 
 def edit_files(
     packages: Packages,
@@ -68,12 +73,14 @@ def _finish(
     if settings.runtime_module:
         placed = place_named(packages, settings.runtime_module, options, existing)
     else:
-        placed = place(packages, options, existing)
+        placed = place(packages, {path: each for path, each in options.items() if each}, existing)
     homes = {home for home, _ in placed.values()}
     files: dict[str, bytes] = {}
     faults: dict[Edit, str] = {}
     for path, draft in drafts.items():
         try:
+            if not draft.spelling and path not in placed:
+                raise Refused(_NO_HOME)
             spelling = draft.spelling or placed[path][1]
             if draft.spelling or placed[path][0] in existing:
                 _require(packages.tree, spelling, draft.calls.functions)

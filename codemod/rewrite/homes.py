@@ -49,12 +49,17 @@ def likely_homes(packages: Packages, source: SourceFile) -> list[Home]:
     script = flat or bool(_SCRIPT.search(source.text))
 
     if not (relative or depths - {1}):
-        launched = folder.name.isidentifier() and packages.is_launched_as(
-            f"{folder.name}.{file.stem}"
-        )
+        dotted = f"{folder.name}.{file.stem}"
+        launched = folder.name.isidentifier() and packages.is_launched_as(dotted)
+        library = _is_library(packages, source)
+        if folder.name == "pages" and "streamlit" in source.text:
+            return [Home(folder.parent, "")]  # only the main script's folder is on the path
+        explained = launched or library or script or _has_effects(source) or not folder.name
+        if not explained and packages.loads_by_path:
+            return []  # as a plugin, which can import nothing beside it
         if not launched and (flat or not packages.is_regular(folder)):
             return [Home(folder, "")]
-        script = script or not _is_library(packages, source)
+        script = script or not library
     if script:
         return [Home(folder, "", either_way=True)]
     homes = _relative_homes(packages, file, min(depths, default=2) - 1, climb=not depths)
@@ -143,11 +148,15 @@ def _reaches_by_name(packages: Packages, importer: PurePosixPath, module: PurePo
     return near and not other and _is_importable(packages, module)
 
 
+def _has_effects(source: SourceFile) -> bool:
+    statements = source.tree.body
+    return any(isinstance(n, ast.Expr) and isinstance(n.value, ast.Call) for n in statements)
+
+
 def _is_library(packages: Packages, source: SourceFile) -> bool:
     """Is a file that nothing imports in a package that is used as one?"""
     folder = PurePosixPath(source.path).parent
-    statements = source.tree.body
-    if any(isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) for node in statements):
+    if _has_effects(source):
         return False
     if packages.is_regular(folder) and "src" in folder.parts[:-1]:
         return True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from codemod.source.tree import Tree
@@ -11,6 +12,7 @@ from codemod.source.tree import Tree
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +(\.*)([\w.]*) +import *(\([^)]*|[^\r\n#]*)|import +([^\r\n#]*))", re.M
 )
+_LOADERS = (b"spec_from_file_location", b"SourceFileLoader", b"run_path(", b"from alembic ")
 _LAUNCHERS = re.compile(
     r"(?i)dockerfile|procfile|makefile|\.(py|sh|toml|cfg|ini|ya?ml|md|service)$"
 )
@@ -66,6 +68,12 @@ class Packages:
         for path in self.tree.python:
             if path.startswith(start):
                 yield from self.imports_of(path)
+
+    @cached_property
+    def loads_by_path(self) -> bool:
+        """Does code other than tests import files by their paths?"""
+        texts = (self.tree.read(path) or b"" for path in self.tree.python if "test" not in path)
+        return any(loader in text for text in texts for loader in _LOADERS)
 
     def is_launched_as(self, dotted: str) -> bool:
         """Does a command or a setting name it, as in `uvicorn backend.main:app`?"""

@@ -1,7 +1,9 @@
 """Takes one of our calls out of the text, and closes the seam that it left."""
 
 import ast
+import re
 from collections.abc import Collection
+from string import octdigits
 
 from codemod.rewrite.fingerprint import is_mark_line, joined
 from codemod.rewrite.literals import is_string, literals
@@ -9,6 +11,8 @@ from codemod.rewrite.outline import Outline
 from codemod.rewrite.precedence import SUM, needs_parentheses
 from codemod.rewrite.splice import Span, Splice, replace
 from codemod.rewrite.writer import KEEP_ALL
+
+_OPEN_ESCAPE = re.compile(r"\\[0-7]{1,2}\Z")  # a digit after it would become part of it
 
 
 def unwrap(outline: Outline, call: ast.Call, helpers: Collection[str]) -> list[Splice]:
@@ -132,6 +136,9 @@ def _rejoin_literal(outline: Outline, call: ast.Call, tail: ast.expr) -> list[Sp
         return []
     plain = [side for side in (last, first) if side.formatted < (last.formatted or first.formatted)]
     if any({"{", "}"} & set(text[side.start : side.end]) for side in plain):
+        return []
+    open_escape = not last.raw and _OPEN_ESCAPE.search(text, last.start, last.body_end)
+    if open_escape and text[first.body_start] in octdigits:
         return []
     seam = replace(last.body_end, first.body_start)
     if last in plain:

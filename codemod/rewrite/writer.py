@@ -8,6 +8,7 @@ from codemod.analysis.edits import Helper
 from codemod.rewrite.literals import literals
 from codemod.rewrite.outline import Outline
 from codemod.rewrite.transformers import call_around
+from codemod.source.file import Unreadable
 
 # `revert` joins what looks like a string that we split, or a line that we broke. Where the
 # original looked like that already, the call ends in one of these.
@@ -47,7 +48,7 @@ class Writer:
     def _escape(self, character: str) -> str:
         try:
             self.outline.source.encode(character)
-        except UnicodeError:
+        except Unreadable:
             return ascii(character)[1:-1]
         return repr(character)[1:-1]
 

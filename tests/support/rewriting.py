@@ -40,8 +40,8 @@ class Project:
     def node(self, code, path="app.py", kind=ast.expr):
         """The outermost node that is written as `code`, or starts so if `code` ends in `...`."""
         source = self.tree.parse(path)
-        for node in ast.walk(source.tree):
-            text = source.text[slice(*source.span(node))] if isinstance(node, kind) else ""
+        for node in (node for node in ast.walk(source.tree) if isinstance(node, kind)):
+            text = source.text[slice(*source.span(node))]
             if text == code or (code.endswith("...") and text.startswith(code[:-3])):
                 return node
         raise LookupError(code)
