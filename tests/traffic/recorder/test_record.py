@@ -11,6 +11,8 @@ import pytest
 
 from codemod.errors import UserError
 from codemod.runtime import prompt_layout
+from codemod.runtime.prompt_layout import Cut
+from codemod.traffic.read import Traffic
 from codemod.traffic.recorder import environment
 
 OUT = Path("out.jsonl")
@@ -153,6 +155,16 @@ send(move_last("Hi.\\nName: Cy\\n# Rules\\n" + RULES, ("Name:", "# Rules")))
     assert moved["static"].startswith("Hi.\n# Rules\nBe kind.")
     assert {len(row["body"]["messages"]) for row in rows()} == {1}
     assert "would cut 3 of them" in result.stderr
+    read = list(Traffic([OUT]))
+    assert [row.observed for row in read] == [True] * 6
+    assert read[1].cut == Cut(0, "Be kind. " * 500, "Name: Ann")
+
+
+def test_version_1_opens():
+    split, moved, whole = Traffic([Path(__file__).parents[2] / "samples" / "recording-v1.jsonl"])
+    assert (split.cut, split.usage.input_tokens) == (Cut(0, "Be kind.\n", "Name: Ann"), 13)
+    assert moved.cut == Cut(0, "Be kind.", "\nName: Bo", keep_role=True)
+    assert (whole.cut, whole.observed) == (None, True)
 
 
 def test_cuts_find_their_requests_among_threads(migrated):
