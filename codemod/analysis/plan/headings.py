@@ -7,7 +7,7 @@ from codemod.analysis.template import Either, Literal, Text
 
 _MAX_LABEL = 160
 _MAX_HEADINGS = 3
-_SENTENCE_END = re.compile(r"(?<!\d)[.!?](?:\s+|(?=[A-Z]))|[。！？]")
+_SENTENCE_END = re.compile(r"(?<!\d)[.!?](?:\s+|$|(?=[A-Z]))|[。！？]")
 _HEADING = re.compile(
     r"""
     [^.!?]{0,160}[:：]\**       # Sources:
