@@ -6,7 +6,7 @@ from codemod.analysis.edits import Edit, SplitString
 from codemod.rewrite.calls import CHANGES_MEANING, add_calls, node_of
 from codemod.rewrite.fingerprint import fingerprint
 from codemod.rewrite.homes import Home, likely_homes, proven_homes
-from codemod.rewrite.import_order import Import, Order
+from codemod.rewrite.import_order import Import, order_for
 from codemod.rewrite.imports import add_import, blocks_of, extend_import, head_of
 from codemod.rewrite.outline import Outline
 from codemod.rewrite.own_imports import Spelling, local_names, own_imports
@@ -79,5 +79,5 @@ class Draft:
         limit = self.style.line_length
         if self.in_time and (merged := extend_import(self.outline, self.in_time, names, limit)):
             return [merged]
-        order = Order(self.packages, self.source.path, self.style, modules)
+        order = order_for(self.packages, self.source.path, self.block, self.style, modules)
         return [add_import(self.outline, self.head, self.block, spelling, names, order)]

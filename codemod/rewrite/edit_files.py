@@ -78,27 +78,31 @@ def _finish(
     files: dict[str, bytes] = {}
     faults: dict[Edit, str] = {}
     for path, draft in drafts.items():
+        if not draft.spelling and path not in placed:
+            faults |= dict.fromkeys(draft.edits, _NO_HOME)
+            continue
+        spelling = draft.spelling or placed[path][1]
+        if draft.spelling or placed[path][0] in existing:
+            faults |= _unserved(packages.tree, spelling, draft)
         try:
-            if not draft.spelling and path not in placed:
-                raise Refused(_NO_HOME)
-            spelling = draft.spelling or placed[path][1]
-            if draft.spelling or placed[path][0] in existing:
-                _require(packages.tree, spelling, draft.calls.functions)
             files[path] = draft.finish(spelling, homes)
         except Refused as reason:
             faults |= dict.fromkeys(draft.edits, str(reason))
     return files, homes, faults
 
 
-def _require(tree: Tree, spelling: Spelling, functions: Collection[str]) -> None:
-    """A module that we cannot update must have these functions already."""
+def _unserved(tree: Tree, spelling: Spelling, draft: Draft) -> dict[Edit, str]:
+    """The edits that need a function which their module lacks, and which we cannot add."""
     name = spelling.module.rpartition(".")[2] + ".py"
     paths = [path for path in tree.python if path.rpartition("/")[2] == name]
     if not paths:
-        raise Refused(f"it imports {name}, which is missing; run `codemod revert` first")
+        return dict.fromkeys(draft.edits, f"{name} is missing; run `codemod revert` first")
     for path in paths:
         if reason := module.why_not_ours(tree, path):
             source = tree.parse(path)
             defined = {getattr(node, "name", "") for node in source.tree.body} if source else set()
-            if missing := set(functions) - defined:
-                raise Refused(f"{tree.show(path)} {reason}, and has no `{min(missing)}`")
+            for function in sorted(draft.calls.functions - defined):
+                edits = [edit for edit in draft.edits if edit.helper.function == function]
+                why = f"{tree.show(path)} {reason}, and has no `{function}`"
+                return dict.fromkeys(edits or draft.edits, why)
+    return {}

@@ -4,6 +4,8 @@ import ast
 import re
 import sys
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -21,18 +23,36 @@ class Rank(NamedTuple):
     name: str
 
 
+def order_for(
+    packages: Packages, path: str, block: Sequence[Import], style: Style, new: Collection[str]
+) -> "Order":
+    """`new` are the paths of modules that are about to be written.
+
+    Without settings, take it that the sorter runs at the root, unless `block` says otherwise.
+    """
+    folders = tuple(PurePosixPath(path).parents)
+    package = [folder.name for folder in takewhile(packages.is_regular, folders)][-1:]
+    roots = style.import_roots or (PurePosixPath(), PurePosixPath("src"))
+    order = Order(packages, replace(style, import_roots=roots), package, new)
+    if style.import_roots or order.explains(block):
+        return order
+    return replace(order, style=replace(style, import_roots=roots + folders))
+
+
+@dataclass(frozen=True)
 class Order:
-    def __init__(self, packages: Packages, path: str, style: Style, new: Collection[str]) -> None:
-        """`new` are the paths of modules that are about to be written."""
-        self.packages, self.style, self.new = packages, style, new
-        file = PurePosixPath(path)
-        self.own_package = ""
-        for folder in file.parents:
-            if not packages.is_regular(folder):
-                break
-            self.own_package = folder.name
-        # Without settings nothing says where the sorter runs, so follow what a reader expects.
-        self.roots = style.import_roots or (*file.parents, PurePosixPath("src"))
+    packages: Packages
+    style: Style
+    own_package: Collection[str]
+    new: Collection[str]
+
+    def explains(self, block: Sequence[Import]) -> bool:
+        """Does each new section, and only a new section, follow a gap?"""
+        return all(
+            (self.rank(one).section < self.rank(next_one).section)
+            == (next_one.lineno > (one.end_lineno or 0) + 1)
+            for one, next_one in pairwise(block)
+        )
 
     def place(self, block: Sequence[Import], module: str) -> int:
         """The index in `block` for `from module import ...`."""
@@ -62,9 +82,9 @@ class Order:
             return _FIRST_PARTY
         if top in sys.stdlib_module_names:
             return _STANDARD
-        places = (root.joinpath(*module.split(".")) for root in self.roots)
+        places = (root.joinpath(*module.split(".")) for root in self.style.import_roots)
         here = any(self.packages.exists(place) or f"{place}.py" in self.new for place in places)
-        return _FIRST_PARTY if here or top == self.own_package else _THIRD_PARTY
+        return _FIRST_PARTY if here or top in self.own_package else _THIRD_PARTY
 
 
 def _module(node: Import) -> str:

@@ -59,7 +59,10 @@ def add_import(
     if previous and order.rank(previous).section == section:
         return _insert_below(outline, previous, lines)
     if following and order.rank(following).section == section:
-        return _insert_above(outline, following, lines)
+        # Sorters put a blank line above a comment, but not at the start of a section.
+        commented = outline.above(following) < outline.line_start(outline.span(following)[0])
+        spaced = commented and previous and _blank_below(outline, previous)
+        return _insert_above(outline, following, [*lines, ""] if spaced else lines)
     if not previous:
         return _insert_above(outline, block[0], [*lines, ""])
     packed = following and not _blank_below(outline, previous)

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from codemod.analysis.edits import MARKS, WRAPPERS
-from codemod.rewrite.transformers import import_statement
 
 HELPERS = MARKS | WRAPPERS
 DEFAULT_NAME = "prompt_layout"
@@ -65,6 +64,8 @@ def import_lines(
     spelling: Spelling, names: Mapping[str, str], unit: str, limit: int, comment: str = ""
 ) -> list[str]:
     """Spelled as ruff's import sorter would: each alias has a statement of its own."""
+    from codemod.rewrite.transformers import import_statement  # `revert` seldom needs LibCST
+
     if spelling.either_way:
         relative, flat = (
             [unit + line for line in import_lines(Spelling(module), names, unit, limit - 4)]

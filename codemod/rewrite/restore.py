@@ -1,17 +1,16 @@
 """Takes all of our calls out of a file."""
 
 import ast
-import re
 from collections.abc import Collection
 
 from codemod.rewrite import long_lines
 from codemod.rewrite.fingerprint import helper_call
 from codemod.rewrite.outline import Outline
 from codemod.rewrite.splice import Splice, apply, replace
-from codemod.rewrite.unwrap import unwrap
+from codemod.rewrite.unwrap import KEEP_ALL, KEEP_LINES, unwrap
 from codemod.source.file import SourceFile
 
-_ENDS_IN_COMMA = re.compile(r", ?\)\Z")
+_KEEPS_LINES = (KEEP_ALL + ")", KEEP_LINES + ")")
 
 
 def without_calls(source: SourceFile, helpers: Collection[str], line_length: int) -> SourceFile:
@@ -52,7 +51,7 @@ def _join_lines(outline: Outline, helpers: Collection[str], limit: int) -> list[
     for statement, calls in _calls(outline, helpers).items():
         start, end = outline.span(statement)
         indent = outline.indent(start)
-        if any(_ENDS_IN_COMMA.search(outline.text, *outline.span(call)) for call in calls):
+        if any(outline.text.endswith(_KEEPS_LINES, *outline.span(call)) for call in calls):
             continue
         if line := long_lines.joined(outline.text[start:end], indent, limit):
             bare = _unwrap_all(Outline(SourceFile("", line.encode())), helpers).text

@@ -10,8 +10,9 @@ from codemod.rewrite import cut
 from codemod.rewrite.literals import Literal, literals
 from codemod.rewrite.precedence import SUM, needs_parentheses
 from codemod.rewrite.splice import Span, Splice, replace, surround
+from codemod.rewrite.unwrap import KEEP_ALL, KEEP_LINES
 from codemod.rewrite.wrap import Forms, wrap
-from codemod.rewrite.writer import KEEP_ALL, KEEP_LINES, Writer
+from codemod.rewrite.writer import Writer
 
 _LONGEST_MARKER = 40
 

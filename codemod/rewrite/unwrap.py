@@ -10,8 +10,10 @@ from codemod.rewrite.literals import is_string, literals
 from codemod.rewrite.outline import Outline
 from codemod.rewrite.precedence import SUM, needs_parentheses
 from codemod.rewrite.splice import Span, Splice, replace
-from codemod.rewrite.writer import KEEP_ALL
 
+# We join what looks like a string that we split, or a line that we broke. Where the original
+# looked like that already, the call's arguments end in one of these.
+KEEP_ALL, KEEP_LINES = ",", ", "
 _OPEN_ESCAPE = re.compile(r"\\[0-7]{1,2}\Z")  # a digit after it would become part of it
 
 

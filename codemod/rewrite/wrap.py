@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from codemod.analysis.edits import GroupItems, Helper, MarkBefore
 from codemod.rewrite.precedence import needs_parentheses
 from codemod.rewrite.splice import Refused, Span, Splice, surround
-from codemod.rewrite.writer import KEEP_ALL, KEEP_LINES, Writer
+from codemod.rewrite.unwrap import KEEP_ALL, KEEP_LINES
+from codemod.rewrite.writer import Writer
 
 Forms = Iterator[list[Splice]]
 

@@ -10,10 +10,6 @@ from codemod.rewrite.outline import Outline
 from codemod.rewrite.transformers import call_around
 from codemod.source.file import Unreadable
 
-# `revert` joins what looks like a string that we split, or a line that we broke. Where the
-# original looked like that already, the call ends in one of these.
-KEEP_ALL, KEEP_LINES = ",", ", "
-
 
 class Writer:
     def __init__(self, outline: Outline, names: Mapping[str, str]) -> None:

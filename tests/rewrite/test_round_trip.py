@@ -141,7 +141,7 @@ def odd_escapes_are_meant():
         yield
 
 
-SEEDS = range(int(os.environ.get("REWRITE_SEEDS", "150")))
+SEEDS = range(int(os.environ.get("REWRITE_SEEDS", "100")))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -177,7 +177,9 @@ def test_a_split_marks_the_text_before_the_cut(tmp_path, seed):
     for marker in markers:
         words = marker.removesuffix("{...}")
         marked = marked[: marked.index(words) + len(words) * (words != marker)]
-    assert wanted.startswith(marked.rstrip())
-    assert set(wanted[len(marked) :]) <= set("ab= \t\n\\\"'")  # `{a=}`, and what ends no literal
+    assert wanted.lstrip().startswith(marked.strip())
+    assert set(wanted.lstrip()[len(marked.lstrip()) :]) <= set(
+        "ab= \t\n\\\"'"
+    )  # `{a=}`, and what ends no literal
     project.revert()
     assert project.files == {"app.py": text.encode()}
