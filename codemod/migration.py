@@ -1,4 +1,4 @@
-"""From a tree to the files that migrate it: analyse, rewrite, and check that the result is stable."""
+"""From a tree to the files that migrate it: analyse, rewrite, and check the result."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -43,7 +43,7 @@ def plan_migration(
     *,
     rehearse: bool = False,
 ) -> Migration:
-    """With `rehearse`, the edits that wait for a flag are tried too, so that no status overpromises."""
+    """With `rehearse`, edits that wait for a flag are tried too, so no status overpromises."""
 
     def edits_of(site: Site) -> tuple[Edit, ...]:
         return site.edits + site.held * rehearse

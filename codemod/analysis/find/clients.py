@@ -26,7 +26,7 @@ from codemod.analysis.trace.values import (
 
 # Every callee that a function below can accept holds one of these.
 WORDS = re.compile(
-    r"ompletions?\b|responses\b|Chat[A-Z]\w*\(|init_chat_model|\.post\(|\.stream\(|Request\("
+    r"ompletions?\b|responses\b|Chat[A-Z]\w*[()]|init_chat_model|(\.post|\.stream|Request)[()]"
     r"|\.complete\b|messages\.(create|stream)|ollama\.|generate_content"
 )
 _SDK = re.compile(r"\.(completions|responses)(\.with_\w+_response)?\.(create|parse|stream)$")

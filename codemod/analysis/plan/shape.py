@@ -101,12 +101,18 @@ def _needs_marker(hole: Hole) -> Shape:
     return Shape(Status.NEEDS_MARKER, reason, advice)
 
 
+def _size(known: int, unsized: bool) -> str:
+    if unsized and known < 20:
+        return "static text of unknown size"
+    return f"{'over ' * unsized}{known:,} static token{'s' * (known != 1)}"
+
+
 def _all_static(variant: Variant, total: int) -> Shape:
     whole = variant.between()
     hole = _unseen(whole)
     if hole and hole.evidence.startswith("is named like") and hole.weight < Weight.NAMED:
         return _needs_marker(replace(hole, evidence="has no source in sight"))
-    size = f"{total:,} tokens{' and text of unknown size' * may_be_long(whole)}"
+    size = _size(total, may_be_long(whole))
     return Shape(Status.OK, f"nothing in it changes per request ({size})", static_tokens=total)
 
 
@@ -147,7 +153,7 @@ class _Cutter:
         base = Shape(Status.TOO_SHORT, "", cut=cut, static_tokens=total, moved_tokens=moved)
         rest = variant.between(self.hole)
         changing = next(p for p in pieces(rest) if not p.verdict.static)
-        then = f"{total:,} static tokens{' and text of unknown size' * unsized}, then `{changing.name}`"
+        then = f"{_size(total, unsized)}, then `{changing.name}`"
         certain = any(hole.verdict is Verdict.PER_REQUEST for hole in holes(rest))
         if not (enough or unsized):
             if own + moved >= least and certain:

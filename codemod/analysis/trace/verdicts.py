@@ -80,6 +80,8 @@ def leaves(value: Value, depth: int = 0) -> Iterator[Text | Hole]:
                     yield from leaves(option.rest.get(), depth + 1)
             case Instance():
                 yield names.by_name(Hole(option.cls.node.name), (option.cls.node.name,))
+            case Outside(path="sys.argv"):
+                yield Hole("sys.argv", evidence="comes from the command line")
             case Outside() if option.at_start or "(" not in option.path:
                 yield constant(option.path, "is set at start-up")
             case Outside():
@@ -142,7 +144,7 @@ def _is_one_of_many(value: Value, meaning: names.Meaning, segments: tuple[str, .
         return length(value) < LONG or meaning.cause is Cause.RETRIEVED
     items = (item for option in found if isinstance(option, Items) for item in option.items)
     picked = any(isinstance(item, Spread) and item.times > 1 for item in items)
-    return picked and meaning.cause is Cause.RETRIEVED and computed("", found).verdict.static
+    return picked and meaning.cause is Cause.RETRIEVED
 
 
 def driven(item: Value, name: str) -> Value:
