@@ -26,13 +26,7 @@ _PARAMETERS = frozenset(
 def checked_body(body: Any) -> dict[str, Any]:
     if not isinstance(body, dict):
         raise BadRow("the request body is not a JSON object")
-    model = body.get("model") or ""
-    if not isinstance(model, str):
-        raise BadRow("`model` is not a string")
-    if "embedding" in model:
-        raise OtherRow("embeddings")
-    if _OTHER_VENDOR.search(model):
-        raise OtherRow("calls to other vendors")
+    check_model(body.get("model"))
     _check_values(body)
     name = "messages" if "messages" in body else "input"
     items, instructions = body.get(name), body.get("instructions")
@@ -45,6 +39,15 @@ def checked_body(body: Any) -> dict[str, Any]:
     for number, item in enumerate(items, 1):
         _check_message(item, number)
     return body
+
+
+def check_model(model: Any) -> None:
+    if not isinstance(model or "", str):
+        raise BadRow("`model` is not a string")
+    if "embedding" in (model or ""):
+        raise OtherRow("embeddings")
+    if _OTHER_VENDOR.search(model or ""):
+        raise OtherRow("calls to other vendors")
 
 
 def _check_message(item: Any, number: int) -> None:

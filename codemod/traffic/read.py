@@ -38,8 +38,8 @@ class Traffic:
     def _rows(self, path: Path, usages: dict[str, Usage | None]) -> Iterator[Row]:
         good, bad_before = False, self.faults.bad_rows
         for line, value in records(path):
-            source = f"{path}:{line}"
-            for record in _unwrapped(value):
+            for suffix, record in _unwrapped(value):
+                source = f"{path}:{line}{suffix}"
                 if batch.is_result(record):
                     good = True
                     continue
@@ -65,12 +65,14 @@ class Traffic:
         ]
 
 
-def _unwrapped(value: Any) -> list[Any]:
+def _unwrapped(value: Any) -> list[tuple[str, Any]]:
     """The rows in a page from Langfuse's API, in a downloaded trace, or in a batch of payloads."""
     if isinstance(value, dict) and "body" not in value:
         pages = (value.get("data"), value.get("observations"))
-        return next((page for page in pages if isinstance(page, list)), [value])
-    return value if isinstance(value, list) else [value]
+        value = next((page for page in pages if isinstance(page, list)), value)
+    if isinstance(value, list):
+        return [(f" (item {number})", item) for number, item in enumerate(value, 1)]
+    return [("", value)]
 
 
 def _row(record: Any, source: str) -> Row:

@@ -1,12 +1,14 @@
 """Langfuse observations: from blob storage in snake case, from the UI or API in camel case."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from codemod.provider.prompt import field
 from codemod.traffic.faults import BadRow, OtherRow
 from codemod.traffic.fields import (
     api_parameters,
+    check_model,
     checked_body,
     read_route,
     read_time,
@@ -16,11 +18,11 @@ from codemod.traffic.row import Row, Usage
 
 # Langfuse's OpenAI integration logs these where the program passed nothing.
 _FILLED_IN = {
-    "temperature": (1, "1"),
-    "top_p": (1, "1"),
-    "frequency_penalty": (0, "0"),
-    "presence_penalty": (0, "0"),
-    "max_tokens": ("inf", "Infinity", float("inf")),
+    "temperature": (1,),
+    "top_p": (1,),
+    "frequency_penalty": (0,),
+    "presence_penalty": (0,),
+    "max_tokens": ("inf", float("inf")),
 }
 _DEFAULT_NAMES = ("OpenAI-generation", "ChatOpenAI", "AzureChatOpenAI")
 _READS = ("input_cached_tokens", "input_cache_read", "cache_read_input_tokens")
@@ -35,10 +37,8 @@ def read(record: dict[str, Any], source: str) -> Row:
     if str(record["type"]).upper() != "GENERATION":
         raise OtherRow("observations that are not generations")
     model = _first(record, "provided_model_name", "providedModelName", "model")
-    if "embedding" in str(model):
-        raise OtherRow("embeddings")
-    logged = api_parameters(_decoded(_first(record, "model_parameters", "modelParameters")))
-    parameters = {k: _decoded(v) for k, v in logged.items() if v not in _FILLED_IN.get(k, ())}
+    check_model(model)
+    parameters = _parameters(_decoded(_first(record, "model_parameters", "modelParameters")))
     name = read_route(record.get("name"))
     return Row(
         checked_body({"model": model, **parameters, **_prompt(_decoded(record.get("input")))}),
@@ -47,6 +47,15 @@ def read(record: dict[str, Any], source: str) -> Row:
         route=None if name in _DEFAULT_NAMES else name,
         usage=_usage(_decoded(_first(record, "usage_details", "usageDetails"))),
     )
+
+
+def _parameters(logged: Any) -> dict[str, Any]:
+    """Langfuse stores most values as their JSON."""
+    found = api_parameters(logged)
+    for name in found.keys() - {"instructions", "prompt_cache_key"}:
+        with suppress(TypeError, ValueError, RecursionError):
+            found[name] = json.loads(found[name])
+    return {k: v for k, v in found.items() if v not in (None, *_FILLED_IN.get(k, ()))}
 
 
 def _prompt(logged: Any) -> dict[str, Any]:
@@ -63,8 +72,21 @@ def _prompt(logged: Any) -> dict[str, Any]:
     if tools:
         extra["tools"] = [tool["content"] for tool in tools]
         items = [item for item in items if item not in tools]
+    items = [_with_content(item) for item in items]
     chat = all(field(item, "role") for item in items) and "instructions" not in extra
     return {**extra, "messages" if chat and not _has_input_blocks(items) else "input": items}
+
+
+def _with_content(item: Any) -> Any:
+    """Integrations through OpenTelemetry log `parts`, with text under `content`."""
+    parts = field(item, "parts")
+    if not isinstance(parts, list):
+        return item
+    blocks = [
+        {"type": "text", "text": part.get("content")} if field(part, "type") == "text" else part
+        for part in parts
+    ]
+    return {"role": item.get("role"), "content": blocks}
 
 
 def _has_input_blocks(items: list[Any]) -> bool:
@@ -93,9 +115,7 @@ def _first(record: dict[str, Any], *names: str) -> Any:
 
 def _decoded(value: Any) -> Any:
     """Exports hold JSON inside strings, some of it twice over."""
-    try:
+    with suppress(ValueError, RecursionError):
         while isinstance(value, str) and value.startswith(("[", "{", '"')):
             value = json.loads(value)
-    except (ValueError, RecursionError):
-        pass
     return value

@@ -40,5 +40,6 @@ def read(record: dict[str, Any], source: str) -> Row:
         source,
         time=read_time(record["startTime"]),
         route=read_route(field(record, "metadata", "requester_metadata", "route")),
-        usage=next(filter(None, map(read_usage, usages)), None),
+        # Where the provider reported nothing, LiteLLM logs zeros.
+        usage=next((u for u in map(read_usage, usages) if u and u.input_tokens), None),
     )
