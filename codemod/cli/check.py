@@ -2,7 +2,7 @@
 
 import json
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +12,12 @@ from codemod.cli import options
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+def _codes(text: str) -> Any:
+    return typer.Option(metavar="CODES", help=text, show_default=False)
 
 
 def check(
@@ -19,38 +25,48 @@ def check(
     form: Annotated[
         Format, typer.Option("--format", help="How to write the result.")
     ] = Format.TEXT,
+    select: Annotated[
+        list[str] | None, _codes("Run only these rules: codes or prefixes, as in PC101,PC11.")
+    ] = None,
+    extend_select: Annotated[list[str] | None, _codes("Run these rules as well.")] = None,
+    ignore: Annotated[list[str] | None, _codes("Do not run these rules.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Treat warnings as findings.")] = False,
+    every_site: Annotated[
+        bool, typer.Option("--all", help="List every site, also those that are fine.")
+    ] = False,
     min_tokens: options.MinTokens = None,
     max_moved_tokens: options.MaxMovedTokens = None,
     exclude: options.Exclude = None,
 ) -> None:
-    """List the prompts that would miss the cache, and why. Exits 1 if there are any."""
+    """Report what would miss the cache or be rejected, and why. Exits 1 if there are findings."""
     from codemod.cli.faults import show_tree_faults
     from codemod.cli.terminal import emit, progress, show
     from codemod.migration import plan_migration
-    from codemod.report.sites import NEEDS_WORK, described, line, site_json, tally
+    from codemod.report.findings import findings_json, findings_text
+    from codemod.report.github import annotations
+    from codemod.report.sarif import sarif
+    from codemod.rules.run import run_rules
+    from codemod.rules.selection import Choice, selected
     from codemod.workspace import open_workspace
 
     tree, settings = open_workspace(
         paths or [], min_tokens=min_tokens, max_moved_tokens=max_moved_tokens, exclude=exclude
     )
+    rules = selected(
+        Choice(settings.select, settings.extend_select, settings.ignore),
+        Choice(select or (), extend_select or (), ignore or ()),
+    )
     with progress("Tracing prompts") as update:
         migration = plan_migration(tree, settings, progress=update, rehearse=True)
-    sites = migration.analysis.sites
-    open_sites = [site for site in sites if site.status in NEEDS_WORK]
-    if form is Format.JSON:
-        report = {
-            "version": 1,
-            "sites": [site_json(site, tree.show) for site in sites],
-            "findings": [],
-            "errors": [{"path": tree.show(e.path), "message": e.message} for e in migration.errors],
-        }
-        emit(json.dumps(report, indent=2))
-    else:
-        show(
-            [
-                *(text for site in open_sites for text in described(site, tree.show)),
-                line(tally(sites)),
-            ]
-        )
-    show_tree_faults(tree, migration.errors)
-    raise typer.Exit(2 if migration.errors else 1 if open_sites else 0)
+        outcome = run_rules(tree, settings, migration, rules, strict)
+    match form:
+        case Format.TEXT:
+            show(findings_text(outcome, tree.show, every_site))
+        case Format.JSON:
+            emit(json.dumps(findings_json(outcome, tree.show), indent=2))
+        case Format.SARIF:
+            emit(json.dumps(sarif(outcome, tree.root), indent=2))
+        case Format.GITHUB:
+            emit("\n".join(annotations(outcome)))
+    show_tree_faults(tree, outcome.errors)
+    raise typer.Exit(2 if outcome.errors else 1 if outcome.findings else 0)

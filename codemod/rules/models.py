@@ -1,0 +1,84 @@
+"""Which models a send can reach, and whether the program looks at the model first."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from codemod.analysis.modules import Def, Module
+from codemod.analysis.sites import Send
+from codemod.analysis.template import Hole, Text, spellings
+from codemod.analysis.trace.values import NONE, Lazy, options
+from codemod.provider.models import family, stops_at_boundaries
+from codemod.rules.program import Program
+
+_ABOUT_THE_MODEL = re.compile(
+    r"model|deploy|gpt|family|reasoning|support|capab|gate|provider|cach|breakpoint|\bo[134]\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Models:
+    older: tuple[str, ...]  # written out, or the default of a setting
+    newer: tuple[str, ...]
+    open: bool  # it can be set to a model that source does not name
+
+    @property
+    def can_be_newer(self) -> bool:
+        return self.open or bool(self.newer)
+
+
+def models_of(program: Program, send: Send) -> Models:
+    lazy = program.argument(send, "model")
+    names: list[str] = []
+    is_open = False
+    for value in options(lazy.get() if lazy else Hole("model")):
+        written = spellings(value) if isinstance(value, Text) else None
+        names += written or ([value.sample] if isinstance(value, Hole) else [])
+        is_open = is_open or (written is None and value != NONE)
+    known = [name for name in dict.fromkeys(names) if family(name)]
+    return Models(
+        older=tuple(name for name in known if not stops_at_boundaries(name)),
+        newer=tuple(filter(stops_at_boundaries, known)),
+        open=is_open or not names or len(known) < len(set(names)),
+    )
+
+
+def depends_on_model(program: Program, send: Send, lazy: Lazy | None) -> bool:
+    """Is this value sent only after a test that can be about the model?"""
+    if lazy is None or lazy.node is None or lazy.frame is None:
+        return False
+    if isinstance(lazy.node, ast.IfExp) and _asks(lazy.node.test):
+        return True
+    here = program.traced(send).frame.module
+    return _is_guarded(lazy.node, lazy.frame.module) or _is_guarded(send.call, here)
+
+
+def is_dropped(program: Program, send: Send, name: str) -> bool:
+    """Does the sending file take this parameter out again, or call it by another name?"""
+    key = rf"""["']{name}["']"""
+    text = program.traced(send).frame.module.file.text
+    return re.search(rf"\.pop\(\s*{key}|del \w+\[{key}\]", text) is not None
+
+
+def _is_guarded(node: ast.AST, module: Module) -> bool:
+    for around in module.ancestors(node):
+        test = getattr(around, "test", None) or getattr(around, "subject", None)
+        if test and _asks(test):
+            return True
+        if isinstance(around, Def):
+            earlier = around.body[: around.body.index(node)] if node in around.body else []
+            return any(_leaves_early(statement) for statement in earlier)
+        node = around
+    return False
+
+
+def _leaves_early(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(body=[*_, ast.Return()], test=test):
+            return _asks(test) and "cached" not in ast.unparse(test)  # a stored answer is no gate
+    return False
+
+
+def _asks(test: ast.expr) -> bool:
+    return _ABOUT_THE_MODEL.search(ast.unparse(test)) is not None

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from codemod.rules.breakpoints import FIELD, breakpoints
+from codemod.rules.models import depends_on_model, is_dropped, models_of
+from codemod.rules.program import Program
+from codemod.rules.rule import Problem, Rule
+
+_OPTIONS = "prompt_cache_options"
+_ADVICE = "send it only to GPT-5.6 and later, or leave it to `codemod migrate --breakpoints`"
+
+
+def _find(program: Program) -> Iterator[Problem]:
+    for send in program.sends:
+        given = [(_OPTIONS, program.argument(send, _OPTIONS))] if send.parameter(_OPTIONS) else []
+        given += [(FIELD, lazy) for lazy in breakpoints(program, send)]
+        names = [
+            name
+            for name, lazy in given
+            if not (depends_on_model(program, send, lazy) or is_dropped(program, send, name))
+        ]
+        if not names:
+            continue
+        models = models_of(program, send)
+        sent = " and ".join(f"`{name}`" for name in dict.fromkeys(names))
+        if models.older:
+            message = f"{sent} can reach {models.older[0]}, which answers with HTTP 400"
+            yield Problem(send.place, message, _ADVICE, send=send)
+        elif not models.newer:
+            message = f"{sent} can reach any model, and those before GPT-5.6 answer with HTTP 400"
+            yield Problem(send.place, message, _ADVICE, fails=False, send=send)
+
+
+RULE = Rule(
+    "PC110",
+    "options-on-older-model",
+    "Cache options or a breakpoint can reach a model before GPT-5.6.",
+    _find,
+)

@@ -1,0 +1,23 @@
+from collections.abc import Iterator
+
+from codemod.rules.breakpoints import breakpoints, is_explicit
+from codemod.rules.program import Program
+from codemod.rules.rule import Problem, Rule
+
+_WRITES = 4  # in implicit mode, the provider's own breakpoint is one of them
+_ADVICE = "keep one at the end of the static text, and few after it"
+
+
+def _find(program: Program) -> Iterator[Problem]:
+    for send in program.sends:
+        mode = send.parameter("prompt_cache_options.mode")
+        may_be_explicit = is_explicit(send) or (mode is not None and mode.literal is None)
+        count, limit = len(breakpoints(program, send)), _WRITES - (not may_be_explicit)
+        if count > limit:
+            message = f"{count} breakpoints, but only the last {limit} are written to the cache"
+            yield Problem(send.place, message, _ADVICE, send=send)
+
+
+RULE = Rule(
+    "PC112", "too-many-breakpoints", "A request has more breakpoints than can be written.", _find
+)

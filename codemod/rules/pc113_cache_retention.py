@@ -1,0 +1,27 @@
+from collections.abc import Iterator
+
+from codemod.rules.models import depends_on_model, is_dropped, models_of
+from codemod.rules.program import Program
+from codemod.rules.rule import Problem, Rule
+
+NAME = "prompt_cache_retention"
+_ADVICE = "send it to older models only; from GPT-5.6, `prompt_cache_options.ttl` sets the lifetime"
+
+
+def _find(program: Program) -> Iterator[Problem]:
+    for send in program.sends_with(NAME):
+        if depends_on_model(program, send, program.argument(send, NAME)) or is_dropped(
+            program, send, NAME
+        ):
+            continue
+        models = models_of(program, send)
+        if models.newer:
+            yield Problem(
+                send.place, f"`{NAME}` is deprecated on {models.newer[0]}", _ADVICE, send=send
+            )
+        elif models.open or send.wrapped:
+            message = f"`{NAME}` is deprecated from GPT-5.6"
+            yield Problem(send.place, message, _ADVICE, fails=False, send=send)
+
+
+RULE = Rule("PC113", "cache-retention", "`prompt_cache_retention` can reach GPT-5.6.", _find)

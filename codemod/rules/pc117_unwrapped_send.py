@@ -1,0 +1,15 @@
+from collections.abc import Iterator
+
+from codemod.analysis.edits import WRAPPERS
+from codemod.rules.program import Program
+from codemod.rules.rule import Problem, Rule, at_site
+
+
+def _find(program: Program) -> Iterator[Problem]:
+    for site in program.misses:
+        # Its cut is marked already, so wrappers are all that `migrate` has left to add.
+        if site.edits and all(edit.helper.function in WRAPPERS for edit in site.edits):
+            yield at_site(site)
+
+
+RULE = Rule("PC117", "unwrapped-send", "A marked prompt reaches a send with no wrapper.", _find)

@@ -1,0 +1,28 @@
+"""The tools and schemas that a program sends. They come before the messages in the prefix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codemod.analysis.sites import Place, Send
+from codemod.analysis.trace.values import Lazy
+from codemod.rules.program import Program
+
+_PARAMETERS = ("tools", "functions", "response_format", "text")
+
+
+@dataclass(frozen=True)
+class Definitions:
+    name: str
+    value: Lazy
+    place: Place  # where they are handed over
+    send: Send | None = None
+
+
+def definitions(program: Program) -> Iterator[Definitions]:
+    for send in program.sends_with(*_PARAMETERS):
+        for name in filter(send.parameter, _PARAMETERS):
+            if lazy := program.argument(send, name):
+                yield Definitions(name, lazy, send.place, send)
+    for lazy in program.given_to_langchain("bind_tools"):
+        if lazy.frame and lazy.node:
+            yield Definitions("tools", lazy, lazy.frame.module.place(lazy.node))
