@@ -7,9 +7,6 @@ Unset, it means GPT-5.6 and later. Empty, it turns all of this off.
 PROMPT_BREAKPOINT_MODELS can keep breakpoints from deployments that reject them.
 """
 
-# Python 3.9 has no type parameters.
-# ruff: noqa: UP047, RUF100
-
 from __future__ import annotations
 
 import contextlib
@@ -29,6 +26,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 _T = TypeVar("_T")
 _F = TypeVar("_F", bound=Callable[..., Any])
 _Dict = dict[str, Any]
+_Parts = tuple[str, str]  # static, variable
 
 
 class Layout(NamedTuple):
@@ -52,7 +50,7 @@ class Cut(NamedTuple):
 
 class _Mark(NamedTuple):
     head: str  # what a prompt must begin with, but for white space
-    divide: Callable[[str, _Mark], tuple[str, str] | None]  # into static and variable
+    divide: Callable[[str, _Mark], _Parts | None]
     detail: Any
     care: int  # of two marks with one head, the more careful wins
 
@@ -78,10 +76,10 @@ def static_prefix(text: _T, *, keep_role: bool = False) -> _T:
     return text
 
 
-def static_until(text: _T, marker: str, *, keep_role: bool = False) -> _T:
-    """Mark `text` as static up to the first `marker`."""
-    if isinstance(text, str):
-        static_prefix(text[: max(_find(text, marker), 0)], keep_role=keep_role)
+def static_until(text: _T, *markers: str, keep_role: bool = False) -> _T:
+    """Mark `text` as static up to the first of the `markers` in it."""
+    if isinstance(text, str) and (parts := _divide_at(text, markers)):
+        static_prefix(parts[0], keep_role=keep_role)
     return text
 
 
@@ -107,10 +105,11 @@ def move_last(text: _T, *sections: tuple[str, str], keep_role: bool = False) -> 
 
 
 def static_template(
-    text: _T, *sections: tuple[str, str], keep_role: bool = False
+    text: _T, *cuts: str | tuple[str, str], keep_role: bool = False
 ) -> _T:
-    """Like `move_last`, for a template that a framework fills in later."""
-    if isinstance(text, str):
+    """Like `static_until` or `move_last`, for a template that is filled in later."""
+    if isinstance(text, str) and cuts:
+        sections = tuple((cut, "") if isinstance(cut, str) else cut for cut in cuts)
         head = re.split(r"[{}]", text, maxsplit=1)[0]
         head = _through(head, sections[0][0]) or head
         _remember(_lasting, _Mark(head.strip(), _separate, sections, int(keep_role)))
@@ -165,7 +164,7 @@ def _prepare_post(args: Any, options: _Dict) -> tuple[Any, _Dict]:
     given = options[name]
     body = given if name == "json" else json.loads(given)
     path = re.search(r"/deployments/([^/]+)/", f"{args[:2]}{options.get('url')}")
-    laid: Any = _lay_out(body, "", deployment=path and path[1])
+    laid: Any = _lay_out(body, "", model=path and path[1])
     if laid is body or "content-length" in map(str.lower, options.get("headers") or ()):
         return args, options
     if name != "json":
@@ -179,7 +178,7 @@ def _subclass(base: Any) -> Any:
         request = base._get_request_payload(self, *args, **kwargs)
         with contextlib.suppress(Exception):
             deployment = getattr(self, "deployment_name", None)
-            request = _lay_out(request, "extra_body", deployment=deployment)
+            request = _lay_out(request, "extra_body", model=deployment)
         return request
 
     members = {"_get_request_payload": payload, "__module__": base.__module__}
@@ -190,21 +189,15 @@ def gated(model: object, variable: str = "PROMPT_SPLIT_MODELS") -> bool:
     """Is this model or deployment in the variable's list?"""
     name = model.strip().lower() if isinstance(model, str) else ""
     if (setting := os.environ.get(variable)) is None:
-        return _is_recent(name)
+        # In gpt-35-turbo and gpt-13b the number is no version.
+        found = re.search(r"(?<![a-z\d])gpt-?(1?\d)(?:\.(\d+))?(?![\db]|\.\d)", name)
+        return found is not None and (int(found[1]), int(found[2] or 0)) >= (5, 6)
     globs = [glob.strip() for glob in setting.lower().split(",") if glob.strip()]
     names = (name, name.rpartition("/")[2])
     return any(fnmatch.fnmatchcase(each, glob) for each in names for glob in globs)
 
 
-def _is_recent(name: str) -> bool:
-    """GPT-5.6 or later. In gpt-35-turbo and gpt-13b the number is no version."""
-    found = re.search(r"(?<![a-z\d])gpt-?(1?\d)(?:\.(\d+))?(?![\db]|\.\d)", name)
-    return found is not None and (int(found[1]), int(found[2] or 0)) >= (5, 6)
-
-
-def _lay_out(
-    request: _Dict, extra: str, send: Any = None, deployment: Any = None
-) -> _Dict:
+def _lay_out(request: _Dict, extra: str, send: Any = None, model: Any = None) -> _Dict:
     if trace := os.environ.get("PROMPT_LAYOUT_TRACE"):  # set by `codemod record`
         cut = find_cut(request, LAYOUT)
         text = cut and _text(messages_of(request)[cut.message])
@@ -212,7 +205,7 @@ def _lay_out(
         with open(trace, "ab", buffering=0) as file:  # one write, so no lines mix
             file.write(line.encode())
         return request
-    model = deployment or request.get("deployment_id") or request.get("engine")
+    model = model or request.get("deployment_id") or request.get("engine")
     client = getattr(send, "__self__", None)  # azure-ai-inference's may have the model
     model = model or request.get("model") or getattr(client, "_model", None)
     if not gated(model):
@@ -255,23 +248,28 @@ def _find(text: str, marker: str, start: int = 0) -> int:
     return at + len(words) if at >= 0 and words != marker else at
 
 
+def _divide_at(text: str, markers: tuple[str, ...]) -> _Parts | None:
+    found = [at for marker in markers if (at := _find(text, marker)) >= 0]
+    return (text[: min(found)], text[min(found) :]) if found else None
+
+
 def _through(text: str, marker: str) -> str | None:
     """`text` up to the end of the marker's words."""
     at = _find(text, marker.removesuffix(_VALUE) + _VALUE)
     return text[:at] if at >= 0 else None
 
 
-def _after_head(text: str, mark: _Mark) -> tuple[str, str]:
+def _after_head(text: str, mark: _Mark) -> _Parts:
     at = len(text) - len(text.lstrip()) + len(mark.head)
     at += len(mark.detail) * text.startswith(mark.detail, at)
     return text[:at], text[at:]
 
 
-def _all_variable(text: str, mark: _Mark) -> tuple[str, str] | None:
+def _all_variable(text: str, mark: _Mark) -> _Parts | None:
     return ("", text) if text.strip() == mark.head else None
 
 
-def _separate(text: str, mark: _Mark) -> tuple[str, str] | None:
+def _separate(text: str, mark: _Mark) -> _Parts | None:
     """A section ends at the last of its closing words, so a value cannot end it."""
     ends: list[int] = []
     limit = len(text)
@@ -293,11 +291,8 @@ def _separate(text: str, mark: _Mark) -> tuple[str, str] | None:
     return static + text[at:], variable
 
 
-def _match(text: str, markers: tuple[str, ...] | None) -> tuple[str, str, int]:
-    """(static, variable, care), by the longest mark that `text` begins with.
-
-    Unless `markers` is None, the cut can also be at words that are found anywhere.
-    """
+def _match(text: str, layout: Layout, anywhere: bool) -> tuple[str, str, int]:
+    """(static, variable, care), by the longest mark that `text` begins with."""
     body, tables = text.strip(), (_lasting, _passing)
     marks = [(m, t) for t in tables for m in t.copy() if body.startswith(m.head)]
 
@@ -306,12 +301,13 @@ def _match(text: str, markers: tuple[str, ...] | None) -> tuple[str, str, int]:
         return -len(mark.head), 1 if outgrown else -mark.care
 
     for mark, table in sorted(marks, key=lambda found: rank(found[0])):
-        if (mark.head or markers is not None) and (parts := mark.divide(text, mark)):
+        if (mark.head or anywhere) and (parts := mark.divide(text, mark)):
             _remember(table, mark)
-            return parts[0], parts[1], mark.care
-    found = [at for marker in markers or () if (at := _find(text, marker)) >= 0]
-    at = min(found, default=len(text))
-    return text[:at], text[at:], _SPLIT if found else _WHOLE
+            return (*parts, mark.care)
+    if layout.markers:
+        parts = _divide_at(text, layout.markers if anywhere else ())
+        return (*parts, _SPLIT) if parts else (text, "", _WHOLE)
+    return text, "", _WHOLE
 
 
 def messages_of(request: _Dict) -> list[Any]:
@@ -344,10 +340,8 @@ def find_cut(request: _Dict, layout: Layout) -> Cut | None:
         if (role := _get(message, "role")) not in _OPENING_ROLES:
             break
         # Behind a prefix that caches, a marker that a user types must not move the cut.
-        markers = (
-            None if role == "user" and index and size >= needed else layout.markers
-        )
-        static, variable, care = _match(_text(message), markers)
+        anywhere = not (role == "user" and index and size >= needed)
+        static, variable, care = _match(_text(message), layout, anywhere)
         size += len(static.encode(errors="replace"))
         cuts = care != _WHOLE and (index or static.strip())
         if cuts and (size >= needed or size + _tools_size(request) >= needed):
@@ -368,18 +362,18 @@ def arrange(request: _Dict, cut: Cut, layout: Layout, extra: str = "") -> _Dict:
     items, chat = messages_of(request), "messages" in request
     contents = [c for item in items if isinstance(c := _get(item, "content"), list)]
     has_own = any(_get(b, "prompt_cache_breakpoint") for c in contents for b in c)
-    cut = cut._replace(keep_role=cut.keep_role or layout.keep_roles)
+    if layout.keep_roles:
+        cut = cut._replace(keep_role=True)
     if has_own or (cut.keep_role and not layout.breakpoints):
         return request
-
-    fields: _Dict = {}
     kind = "text" if chat else "input_text"
     items[cut.message : cut.message + 1] = _cut_message(items[cut.message], cut, kind)
     if layout.breakpoints:
         _add_breakpoint(items, cut, kind)
-        fields["prompt_cache_options"] = {"mode": _mode(request, items)}
+        options = {"mode": _mode(request, items)}
+        request = _add_fields(request, {"prompt_cache_options": options}, extra)
     if layout.cache_key:
-        fields["prompt_cache_key"] = _key(items, cut)
+        request = _add_fields(request, {"prompt_cache_key": _key(items, cut)}, extra)
     laid = {**request, "messages" if chat else "input": items}
     if not chat and request.get("instructions"):
         if isinstance(items[0]["content"], str):
@@ -387,7 +381,7 @@ def arrange(request: _Dict, cut: Cut, layout: Layout, extra: str = "") -> _Dict:
         else:  # `instructions` takes no breakpoint
             del laid["instructions"]
             items[0]["role"] = "developer"
-    return _add_fields(laid, fields, extra)
+    return laid
 
 
 def _blocks(message: Any, kind: str) -> list[Any]:
@@ -453,18 +447,18 @@ def adapt(request: _Dict, model: object = None) -> _Dict:
         or (chat and (values.get("tools") or values.get("functions")))
     )
     chosen = values.get("reasoning_effort") or values.get("reasoning")
-    if needs_none and not chosen and _can_stop_reasoning(model or new.get("model")):
+    if needs_none and not chosen and can_stop_reasoning(model or new.get("model")):
         new |= (
             {"reasoning_effort": "none"} if chat else {"reasoning": {"effort": "none"}}
         )
     return new
 
 
-def _can_stop_reasoning(model: object) -> bool:
-    """A name that gives no recent version, as a deployment's, is taken for GPT-5.6."""
+def can_stop_reasoning(model: object) -> bool:
+    """Is it known to take the effort "none"? A mere deployment counts as GPT-5.6."""
     name = str(model).lower()
-    known = re.search(r"gpt-?(5\.6(?!-cyber)|6-(sol|luna)|6\.1-terra)", name)
-    return known is not None or not _is_recent(name)
+    known = re.search(r"gpt-?(5\.6(?!\d|-cyber)|6-(sol|luna)|6\.1-terra)", name)
+    return known is not None or not re.search(r"gpt-?(\d|oss)|\bo\d\b", name)
 
 
 def _adapt_call(request: _Dict, extra: str, send: Any, model: object) -> _Dict:

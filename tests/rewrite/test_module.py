@@ -53,8 +53,9 @@ def test_other_flags_update_it(project):
 
 def test_formatting_is_no_edit(project):
     options = ["--config", "format.quote-style='single'", "--config", "format.line-ending='cr-lf'"]
+    project.save({MODULE: project.files[MODULE].replace(b"fmt: off", b"fmt: any")})
     tool(project.root, "ruff", "format", "--no-cache", "--line-length", "60", *options, MODULE)
-    project.save({})
+    project.save({MODULE: project.files[MODULE].replace(b"fmt: any", b"fmt: off")})
     assert not project.rewrite().files
     assert not project.rewrite(cache_key=True).errors
     assert stored_layout(project.tree).cache_key
@@ -97,8 +98,8 @@ def test_every_variety_passes_the_usual_checks(tmp_path):
     for data in varieties.values():
         ast.parse(data, feature_version=(3, 9))
     ruff = ["--isolated", "--no-cache"]
-    for target in ("py39", "py312"):
-        rules = ["--extend-select", "E,W,F,I,B,C4,UP,SIM,RET,RUF,PIE,N,S,A,ARG,PERF"]
-        tool(tmp_path, "ruff", "check", *ruff, *rules, "--target-version", target)
-    tool(tmp_path, "ruff", "format", *ruff, "--diff")
+    rules = ["--select", "E,W,F,I,B,C4,UP,SIM,RET,RUF,PIE,N,S,A,PERF", "--ignore-noqa"]
+    tool(tmp_path, "ruff", "check", *ruff, *rules, "--target-version", "py39")
+    tool(tmp_path, "ruff", "check", *ruff, "--select", "ALL", "--line-length", "70")
+    tool(tmp_path, "ruff", "format", *ruff, "--line-length", "120", "--diff")
     tool(tmp_path, "mypy", "--strict", ".")

@@ -118,6 +118,7 @@ def test_adapting_responses():
     [
         *((model, True) for model in ["gpt-5.6", "azure/gpt-6-sol", "gpt-6.1-terra", "prod-chat"]),
         *((model, False) for model in ["gpt-6-astra", "gpt-6.1-sol", "gpt-5.6-cyber", "gpt-7"]),
+        *((model, False) for model in ["gpt-4o", "gpt-5-mini", "o3-mini", "gpt-oss-120b"]),
     ],
 )
 def test_reasoning_is_turned_off_only_where_it_can_be(model, stops):

@@ -41,6 +41,12 @@ def test_a_marker_matches_at_its_first_occurrence(module):
     assert texts(module, system(prompt)) == [RULES, "Q: one Q: two"]
 
 
+@pytest.mark.parametrize("markers", [("Q:", "Data:"), ("Data:", "Q:"), ("gone", "Q:")])
+def test_the_earliest_of_several_markers_wins(module, markers):
+    prompt = module.static_until(RULES + "Q: one Data: two", *markers)
+    assert texts(module, system(prompt)) == [RULES, "Q: one Data: two"]
+
+
 def test_a_marker_can_stay_before_the_cut(module):
     prompt = module.static_until(RULES + "END value", "END{...}")
     assert texts(module, system(prompt)) == [RULES + "END", " value"]
@@ -93,8 +99,9 @@ def test_a_value_that_imitates_the_words_between_two_sections_moves_no_rules(mod
     assert texts(module, system(prompt)) == [prompt]
 
 
-def test_a_template_is_marked_before_it_is_filled_in(module):
-    template = module.static_template("You are {name}.\n" + RULES + "Data: {data}", ("Data:", ""))
+@pytest.mark.parametrize("cut", ["Data:", ("Data:", "")])
+def test_a_template_is_marked_before_it_is_filled_in(module, cut):
+    template = module.static_template("You are {name}.\n" + RULES + "Data: {data}", cut)
     prompt = template.format(name="Ada", data="Data: x")
     assert texts(module, system(prompt)) == ["You are Ada.\n" + RULES, "Data: Data: x"]
 
