@@ -83,7 +83,7 @@ def _finish(
             continue
         spelling = draft.spelling or placed[path][1]
         if draft.spelling or placed[path][0] in existing:
-            faults |= _unserved(packages.tree, spelling, draft)
+            faults |= _unserved(packages.tree, spelling, draft, existing)
         try:
             files[path] = draft.finish(spelling, homes)
         except Refused as reason:
@@ -91,13 +91,15 @@ def _finish(
     return files, homes, faults
 
 
-def _unserved(tree: Tree, spelling: Spelling, draft: Draft) -> dict[Edit, str]:
+def _unserved(
+    tree: Tree, spelling: Spelling, draft: Draft, existing: Collection[str]
+) -> dict[Edit, str]:
     """The edits that need a function which their module lacks, and which we cannot add."""
     name = spelling.module.rpartition(".")[2] + ".py"
     paths = [path for path in tree.python if path.rpartition("/")[2] == name]
     if not paths:
         return dict.fromkeys(draft.edits, f"{name} is missing; run `codemod revert` first")
-    for path in paths:
+    for path in [path for path in paths if path in existing] or paths:
         if reason := module.why_not_ours(tree, path):
             source = tree.parse(path)
             defined = {getattr(node, "name", "") for node in source.tree.body} if source else set()

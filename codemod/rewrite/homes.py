@@ -12,6 +12,7 @@ from codemod.rewrite.packages import Packages
 from codemod.source.file import SourceFile
 
 _SCRIPT = re.compile(r"\A#!|^if .*__main__", re.M)
+_SET_UP = re.compile(r"load_dotenv|basicConfig|setLevel|addHandler|warnings\.|environ\.")
 
 
 @dataclass(frozen=True)
@@ -149,8 +150,10 @@ def _reaches_by_name(packages: Packages, importer: PurePosixPath, module: PurePo
 
 
 def _has_effects(source: SourceFile) -> bool:
-    statements = source.tree.body
-    return any(isinstance(n, ast.Expr) and isinstance(n.value, ast.Call) for n in statements)
+    """Does it do something when it is run, beyond what libraries do too?"""
+    values = (node.value for node in source.tree.body if isinstance(node, ast.Expr))
+    callees = (value.func for value in values if isinstance(value, ast.Call))
+    return any(not _SET_UP.search(source.text, *source.span(callee)) for callee in callees)
 
 
 def _is_library(packages: Packages, source: SourceFile) -> bool:

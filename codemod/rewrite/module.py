@@ -52,12 +52,12 @@ def same_module(one: bytes, other: bytes) -> bool:
     return bool(first and second and first.groups() == second.groups())
 
 
-def imported_names(tree: Tree, names: Collection[str]) -> set[str]:
-    """What the project takes from the modules with these names."""
+def imported_names(tree: Tree, modules: Collection[str]) -> set[str]:
+    """What the project takes from the modules at these paths."""
     packages, wanted = Packages(tree), set()
-    for name in names:
-        for mention in packages.importing(name):
-            if mention.parts[-1] not in (name, "*"):
+    for path in modules:
+        for mention in packages.importing_file(path):
+            if mention.parts[-1] not in (PurePosixPath(path).stem, "*"):
                 wanted.add(mention.parts[-1])
             else:  # the whole module, whose attributes the importer may use
                 text = (tree.read(str(mention.importer)) or b"").decode(errors="replace")

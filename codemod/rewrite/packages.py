@@ -63,6 +63,20 @@ class Packages:
             if word in (self.tree.read(path) or b""):
                 yield from (each for each in self.imports_of(path) if name in each.parts)
 
+    def importing_file(self, path: str) -> Iterator[Mention]:
+        """Every import that may mean the module at `path`. In doubt, it does."""
+        module = PurePosixPath(path).with_suffix("")
+        files = (PurePosixPath(p) for p in self.tree.python if p.endswith(f"{module.name}.py"))
+        others = {file.with_suffix("") for file in files if file.stem == module.name} - {module}
+        for each in self.importing(module.name):
+            named = each.parts[: each.parts.index(module.name) + 1]
+            nearest = (each.base if each.level else each.importer.parent).joinpath(*named)
+            fitting = {m for m in (module, *others) if m.parts[-len(named) :] == named}
+            if each.level or nearest in fitting:
+                fitting = {nearest}
+            if module in fitting or not fitting:
+                yield each
+
     def imports_under(self, folder: PurePosixPath) -> Iterator[Mention]:
         start = f"{folder}/"
         for path in self.tree.python:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from codemod.errors import UserError
 from codemod.rewrite.homes import Home
+from codemod.rewrite.module import stems
 from codemod.rewrite.own_imports import DEFAULT_NAME, Spelling
 from codemod.rewrite.packages import Packages
 
@@ -25,7 +26,8 @@ def place(
         served = Counter(folder for offer in offers for folder in offer)
         preferred = Counter(offer[0] for offer in offers)
         folder = max(served, key=lambda f: (f in modules, served[f], preferred[f]))
-        name = modules.get(folder) or _free_name(packages, folder, existing)
+        bare = any(not h.package for each in waiting.values() for h in each if h.folder == folder)
+        name = modules.get(folder) or _free_name(packages, folder, bare, existing)
         for path, options in list(waiting.items()):
             if home := next((home for home in options if home.folder == folder), None):
                 spelling = Spelling(home.package + name, home.either_way)
@@ -77,22 +79,30 @@ def _locate(packages: Packages, module: str, path: str, existing: Collection[str
     return next((f for f in folders if str(f / f"{name}.py") in existing), folders[0]) / name
 
 
-def _free_name(packages: Packages, folder: PurePosixPath, existing: Collection[str]) -> str:
-    """Free anywhere in the project, as two top-level modules of one name would hide each other."""
-    taken = {
-        part.removesuffix(".py")
-        for path in packages.tree.python
-        if DEFAULT_NAME in path and path not in existing
-        for part in path.split("/")
-    }
+def _free_name(
+    packages: Packages, folder: PurePosixPath, bare: bool, existing: Collection[str]
+) -> str:
+    """`bare` says that the module will be imported with no package before its name."""
     # Importing a submodule sets an attribute of its package.
     init = packages.tree.read(str(folder / "__init__.py")) or b""
-    taken.update(re.findall(r"\w+", init.decode(errors="replace")))
+    taken = set(re.findall(r"\w+", init.decode(errors="replace")))
+    if bare:
+        taken |= _top_level_names(packages, existing)
     name, number = DEFAULT_NAME, 1
     while name in taken or _is_taken(packages, folder / name):
         number += 1
         name = f"codemod_{DEFAULT_NAME}" if number == 2 else f"{DEFAULT_NAME}_{number}"
     return name
+
+
+def _top_level_names(packages: Packages, existing: Collection[str]) -> set[str]:
+    """Those like ours. Of two top-level modules with one name, a process sees only one."""
+    paths = (p for p in packages.tree.python if DEFAULT_NAME in p and p not in existing)
+    modules = (m for path in paths for m in (PurePosixPath(path), *PurePosixPath(path).parents))
+    names = {module.stem for module in modules if not packages.is_regular(module.parent)}
+    if DEFAULT_NAME not in stems(existing):  # then a bare import is of someone else's module
+        names |= {each.parts[0] for each in packages.importing(DEFAULT_NAME) if not each.level}
+    return names
 
 
 def _is_taken(packages: Packages, module: PurePosixPath) -> bool:

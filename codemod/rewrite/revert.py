@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from codemod.errors import FileError
 from codemod.rewrite import module
@@ -45,8 +44,8 @@ def revert(tree: Tree) -> Reverted:
     deleted: dict[str, None] = {}
     kept = []
     for path in modules:
-        users = _importers(after, path, modules)
-        if path not in tree.targets and (users or not _importers(before, path, modules)):
+        users = {str(each.importer) for each in after.importing_file(path)}
+        if path not in tree.targets and (users or not any(before.importing_file(path))):
             continue
         if users:
             kept.append(FileError(path, f"is still imported by {tree.show(min(users))}"))
@@ -86,16 +85,3 @@ def _meaning(source: SourceFile, helpers: Collection[str], stems: Collection[str
 
 def _names_ours(dotted: str, stems: Collection[str]) -> bool:
     return DEFAULT_NAME in dotted or dotted.rpartition(".")[2] in stems
-
-
-def _importers(packages: Packages, path: str, modules: Collection[str]) -> set[str]:
-    """The files that may import the module at `path`. In doubt, they do."""
-    target, found = PurePosixPath(path).with_suffix(""), set()
-    for each in packages.importing(target.name):
-        named = each.parts[: each.parts.index(target.name) + 1]
-        start = each.base if each.level else each.importer.parent
-        nearest = start.joinpath(*named)
-        another = nearest != target and f"{nearest}.py" in modules
-        if nearest == target or not (each.level or another or target.parts[-len(named) :] != named):
-            found.add(str(each.importer))
-    return found

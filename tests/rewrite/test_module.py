@@ -45,6 +45,11 @@ def test_it_keeps_what_the_users_own_code_takes_from_it(project):
     assert "def keep_whole(" in project.text(MODULE)
 
 
+def test_it_does_not_grow_by_what_is_taken_from_a_namesake(project):
+    project.save({"ui/prompt_layout.py": "", "own.py": "from ui.prompt_layout import adapt\n"})
+    assert not project.rewrite().files
+
+
 def test_other_flags_update_it(project):
     assert not project.rewrite().files
     assert list(project.rewrite(keep_roles=True, markers=("\nQ: 'é'",)).files) == [MODULE]

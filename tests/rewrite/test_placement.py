@@ -70,6 +70,11 @@ PROJECTS = {
         ["shop/prompt_layout.py"],
         [".: main.py", ".: shop/a.py", ".: -m shop.a"],
     ),
+    "a script under src": (
+        {"src/ui/__init__.py": INIT, "src/ui/a.py": USE + "print(x)\n"},
+        ["src/ui/prompt_layout.py"],
+        [".: src/ui/a.py", "src: -m ui.a"],
+    ),
     "a handler in a folder that only looks like a package": (
         {"hello/__init__.py": INIT, "hello/app.py": USE},
         ["hello/prompt_layout.py"],
@@ -101,6 +106,30 @@ PROJECTS = {
         ["codemod_prompt_layout.py"],
         [".: a.py"],
     ),
+    "the name is taken on another import root": (
+        {"bin/a.py": USE, "lib/prompt_layout.py": ""},
+        ["bin/codemod_prompt_layout.py"],
+        [".: bin/a.py"],
+    ),
+    "the name is a library's": (
+        {"a.py": USE, "b.py": "import prompt_layout\n"},
+        ["codemod_prompt_layout.py"],
+        [".: a.py"],
+    ),
+    "the name is taken in another package": (
+        {
+            "a.py": USE,
+            "ui/__init__.py": "from ui.prompt_layout import WIDTH\n",
+            "ui/prompt_layout.py": "WIDTH = 1\n",
+        },
+        ["prompt_layout.py"],
+        [".: a.py"],
+    ),
+    "the name is taken outside our package": (
+        {"shop/__init__.py": USE, "tools/prompt_layout.py": ""},
+        ["shop/prompt_layout.py"],
+        [".: -m shop.__init__"],
+    ),
 }
 
 
@@ -129,6 +158,13 @@ def test_the_project_still_runs(tmp_path, name):
         run(project, command)
     project.revert()
     assert project.files == before
+
+
+def test_a_module_under_src_gets_a_plain_import(tmp_path):
+    files = {"src/shop/__init__.py": "", "src/shop/a.py": "load_dotenv()\n" + USE}
+    project = Project(tmp_path, files)
+    project.rewrite(edits(project))
+    assert project.text("src/shop/a.py").startswith("from .prompt_layout import ")
 
 
 def test_a_file_that_may_be_loaded_by_its_path_is_left_alone(tmp_path):
