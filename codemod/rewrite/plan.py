@@ -33,7 +33,7 @@ def rewrite(tree: Tree, groups: Sequence[Sequence[Edit]], settings: Settings) ->
     if not paths:
         return Rewritten(files, refused, [])
 
-    wanted = module.imported_names(tree.changed(files), paths)
+    wanted = module.wanted_names(tree.changed(files), paths)
     fresh, errors = module.generate(settings.layout, wanted), []
     for path in paths:
         old = tree.read(path) if path in existing else None

@@ -153,18 +153,48 @@ async def _call_async(*args: Any, **kwargs: Any) -> Any:
 
 
 def _prepare_call(send: Any, extra: str, args: Any, kwargs: _Dict) -> tuple[Any, _Dict]:
-    names = ("model", "messages")[: len(args)]  # litellm takes these by position
+    if str(getattr(send, "__module__", "")).startswith("litellm"):  # for litellm
+        return _prepare_litellm(send, args, kwargs)
+    if extra == "model_extras":  # for azure.ai.inference
+        return args, _prepare_inference(send.__self__, kwargs)
+    return args, _lay_out(kwargs, extra)
+
+
+def _prepare_litellm(send: Any, args: Any, kwargs: _Dict) -> tuple[Any, _Dict]:
+    """A fallback gets the same request, so each of them must be gated too."""
+    router = getattr(send, "__self__", None)
+    for each in kwargs.get("fallbacks") or getattr(router, "fallbacks", None) or ():
+        models = itertools.chain(*each.values()) if isinstance(each, dict) else [each]
+        if not all(map(gated, models)):
+            return args, kwargs
+    names = ("model", "messages")[: len(args)]
     request = {**{name: args[at] for at, name in enumerate(names)}, **kwargs}
-    laid = _lay_out(request, extra, send)
+    laid = _lay_out(request, "extra_body")
+    added = {*(laid.get("extra_body") or ())} - {*(kwargs.get("extra_body") or ())}
+    for name in sorted(added - {"prompt_cache_options", "prompt_cache_key"}):
+        laid[name] = laid["extra_body"].pop(name)  # or litellm's own checks miss it
     return (*[laid.pop(name) for name in names], *args[len(names) :]), laid
+
+
+def _prepare_inference(client: Any, kwargs: _Dict) -> _Dict:
+    """The client can hold the model, and extras that ours would replace."""
+    model = _deployment(client._config.endpoint) or kwargs.get("model") or client._model
+    extras = kwargs.get("model_extras") or client._model_extras
+    request = {**kwargs, "model_extras": extras}
+    laid = _lay_out(request, "model_extras", model)
+    return kwargs if laid is request else laid
+
+
+def _deployment(url: str) -> str | None:
+    found = re.search(r"/deployments/([^/]+)", url)
+    return found[1] if found else None
 
 
 def _prepare_post(args: Any, options: _Dict) -> tuple[Any, _Dict]:
     name = next(key for key in ("json", "data", "content") if options.get(key))
     given = options[name]
     body = given if name == "json" else json.loads(given)
-    path = re.search(r"/deployments/([^/]+)/", f"{args[:2]}{options.get('url')}")
-    laid: Any = _lay_out(body, "", model=path and path[1])
+    laid: Any = _lay_out(body, "", _deployment(f"{args[:2]}{options.get('url')}"))
     if laid is body or "content-length" in map(str.lower, options.get("headers") or ()):
         return args, options
     if name != "json":
@@ -178,7 +208,7 @@ def _subclass(base: Any) -> Any:
         request = base._get_request_payload(self, *args, **kwargs)
         with contextlib.suppress(Exception):
             deployment = getattr(self, "deployment_name", None)
-            request = _lay_out(request, "extra_body", model=deployment)
+            request = _lay_out(request, "extra_body", deployment)
         return request
 
     members = {"_get_request_payload": payload, "__module__": base.__module__}
@@ -197,7 +227,7 @@ def gated(model: object, variable: str = "PROMPT_SPLIT_MODELS") -> bool:
     return any(fnmatch.fnmatchcase(each, glob) for each in names for glob in globs)
 
 
-def _lay_out(request: _Dict, extra: str, send: Any = None, model: Any = None) -> _Dict:
+def _lay_out(request: _Dict, extra: str, model: Any = None) -> _Dict:
     if trace := os.environ.get("PROMPT_LAYOUT_TRACE"):  # set by `codemod record`
         cut = find_cut(request, LAYOUT)
         text = cut and _text(messages_of(request)[cut.message])
@@ -206,9 +236,7 @@ def _lay_out(request: _Dict, extra: str, send: Any = None, model: Any = None) ->
             file.write(line.encode())
         return request
     model = model or request.get("deployment_id") or request.get("engine")
-    client = getattr(send, "__self__", None)  # azure-ai-inference's may have the model
-    model = model or request.get("model") or getattr(client, "_model", None)
-    if not gated(model):
+    if not gated(model := model or request.get("model")):
         return request
     layout = LAYOUT
     if layout.breakpoints:
@@ -216,7 +244,7 @@ def _lay_out(request: _Dict, extra: str, send: Any = None, model: Any = None) ->
         allowed = limit not in os.environ or gated(model, limit)
         layout = layout._replace(breakpoints=allowed)
     if layout.adapt_params:
-        request = _adapt_call(request, extra, send, model)
+        request = _adapt_call(request, extra, model)
     with contextlib.suppress(Exception):
         if cut := find_cut(request, layout):
             return arrange(request, cut, layout, extra)
@@ -461,9 +489,7 @@ def can_stop_reasoning(model: object) -> bool:
     return known is not None or not re.search(r"gpt-?(\d|oss)|\bo\d\b", name)
 
 
-def _adapt_call(request: _Dict, extra: str, send: Any, model: object) -> _Dict:
+def _adapt_call(request: _Dict, extra: str, model: object) -> _Dict:
     new = adapt(request, model)
-    if str(getattr(send, "__module__", "")).startswith("litellm"):
-        return new  # it checks the parameters itself, and does not look in `extra`
     added = {k: v for k, v in new.items() if v is not request.get(k)}
     return _add_fields({k: v for k, v in new.items() if k not in added}, added, extra)

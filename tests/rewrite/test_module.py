@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from codemod.analysis.edits import Helper
-from codemod.rewrite.module import generate, stored_layout, why_not_ours
+from codemod.rewrite.module import LIBRARIES, generate, stored_layout, why_not_ours
 from codemod.rewrite.own_imports import HELPERS
 from codemod.runtime.prompt_layout import Layout
 from tests.support.rewriting import SEND, Project
@@ -37,6 +37,13 @@ def test_no_module_is_made_without_edits(tmp_path):
 def test_it_has_only_what_is_used(project):
     names = {getattr(node, "name", "") for node in project.tree.parse(MODULE).tree.body}
     assert names & {*HELPERS, "adapt", "_add_breakpoint"} == {"static_prefix", "cache_layout"}
+
+
+def test_it_has_code_for_a_library_only_while_the_project_names_it(project):
+    for text, has in ("import litellm\n", True), ("", False):
+        project.save({"own.py": text})
+        project.rewrite()
+        assert ("litellm" in project.text(MODULE)) == has
 
 
 def test_it_keeps_what_the_users_own_code_takes_from_it(project):
@@ -98,7 +105,7 @@ def test_format_1_can_be_read(tmp_path):
 
 def test_every_variety_passes_the_usual_checks(tmp_path):
     varieties = {name: generate(Layout(), [name]) for name in HELPERS}
-    varieties["everything"] = generate(EVERYTHING, HELPERS)
+    varieties["everything"] = generate(EVERYTHING, [*HELPERS, *LIBRARIES])
     Project(tmp_path, {f"{name}.py": data for name, data in varieties.items()})
     for data in varieties.values():
         ast.parse(data, feature_version=(3, 9))

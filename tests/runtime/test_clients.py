@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import pickle
+import types
 from unittest import mock
 
 import openai
@@ -122,6 +123,39 @@ def test_litellm_with_positional_arguments(module, provider, monkeypatch):
     assert provider.last["messages"] == SPLIT
     assert provider.last["reasoning_effort"] == "none"
     assert "prompt_cache_key" in provider.last
+
+
+@pytest.mark.parametrize(("fallback", "messages"), [(OLD, WHOLE), ("gpt-6", SPLIT)])
+def test_litellm_sends_an_older_fallback_nothing_new(module, fallback, messages):
+    def completion(**request):
+        return request
+
+    completion.__module__ = "litellm.main"
+    for fallbacks in [fallback], [{NEW: [fallback]}]:
+        request = module.cache_layout(completion)(model=NEW, messages=WHOLE, fallbacks=fallbacks)
+        assert request["messages"] == messages
+
+
+class InferenceClient:
+    """Has the attributes that azure-ai-inference 1.0.0b9 gives its `ChatCompletionsClient`."""
+
+    def __init__(self, endpoint, model=None, model_extras=None):
+        self._config = types.SimpleNamespace(endpoint=endpoint)
+        self._model, self._model_extras = model, model_extras
+
+    def complete(self, **request):
+        return request
+
+
+@pytest.mark.parametrize("given", [("/openai/deployments/{}", ""), ("/models", "{}")])
+def test_azure_inference_takes_the_model_and_the_extras_from_the_client(module, given):
+    def request(model):
+        client = InferenceClient(*(each.format(model) for each in given), {"mine": 1})
+        return module.cache_layout(client.complete, extra="model_extras")(messages=WHOLE)
+
+    assert request(OLD) == {"messages": WHOLE}
+    extras = {"mine": 1, "prompt_cache_key": mock.ANY}
+    assert request(NEW) == {"messages": SPLIT, "model_extras": extras}
 
 
 @pytest.mark.parametrize("encode", [None, str, str.encode])

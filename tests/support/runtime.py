@@ -3,7 +3,7 @@
 import sys
 import types
 
-from codemod.rewrite.module import generate
+from codemod.rewrite.module import LIBRARIES, generate
 from codemod.runtime import prompt_layout
 from codemod.runtime.prompt_layout import Layout
 
@@ -17,7 +17,7 @@ def load(**layout):
     module = types.ModuleType("prompt_layout")
     shared = vars(sys).pop(SHARED_STATE)
     try:
-        exec(generate(Layout(**layout), vars(prompt_layout)), vars(module))
+        exec(generate(Layout(**layout), [*vars(prompt_layout), *LIBRARIES]), vars(module))
     finally:
         vars(sys)[SHARED_STATE] = shared
     return module
