@@ -10,7 +10,7 @@ from enum import IntEnum
 from codemod.analysis.edits import Edit, Helper
 from codemod.analysis.sites import Cause, Place, Verdict
 
-MAX_PARTS = 50_000
+MAX_PARTS = 20_000
 NOWHERE = Place("", 0)
 
 
@@ -79,16 +79,24 @@ Part = Literal | Hole | Either | Anchor | Marked
 
 
 class Text:
-    __slots__ = ("_bare", "parts", "size")
+    __slots__ = ("_bare", "_sample", "parts", "size", "worst")
 
     def __init__(self, parts: Iterable[Part] = ()) -> None:
         self.parts = tuple(parts)
-        self.size: int = len(self.parts) + sum(
-            option.size for part in self.parts if type(part) is Either for option in part.options
-        )
-        self._bare: Text | None = None
+        self.size: int = len(self.parts)
+        found: list[Hole] = []
+        for part in self.parts:
+            if type(part) is Hole:
+                found.append(part)
+            elif type(part) is Either:
+                self.size += sum(option.size for option in part.options)
+                found += [option.worst for option in part.options if option.worst]
         if self.size > MAX_PARTS:
-            self.parts, self.size = (gave_up("the text", "has too many branches"),), 1
+            found = [gave_up("the text", "has too many branches")]
+            self.parts, self.size = tuple(found), 1
+        self.worst: Hole | None = worst(found) if found else None
+        self._bare: Text | None = None
+        self._sample: str | None = None
 
     def then(self, *parts: Part) -> Text:
         return Text(self.parts + parts)
@@ -175,33 +183,29 @@ def holes(text: Text) -> Iterator[Hole]:
     return (part for part in walk(text) if isinstance(part, Hole))
 
 
-_ORDER = list(Verdict)
+_ORDER = {verdict: rank for rank, verdict in enumerate(Verdict)}
 
 
 def worst(found: Iterable[Hole]) -> Hole | None:
     """The hole that changes most often, by the best evidence."""
-    return max(found, key=lambda hole: (_ORDER.index(hole.verdict), hole.weight), default=None)
+    return max(found, key=lambda hole: (_ORDER[hole.verdict], hole.weight), default=None)
 
 
 def varies(text: Text) -> bool:
-    return any(not hole.verdict.static for hole in holes(text))
+    return text.worst is not None and not text.worst.verdict.static
 
 
 def sample(text: Text) -> str:
     """All that is known of the text, along its longest branches."""
-    found = []
-    for part in text.parts:
-        if isinstance(part, Literal):
-            found.append(part.text)
-        elif isinstance(part, Hole):
-            found.append(part.sample)
-        elif isinstance(part, Either):
-            found.append(_sample_of(part))
-    return "".join(found)
+    if text._sample is None:
+        text._sample = "".join(map(_sample_of, text.parts))
+    return text._sample
 
 
-def _sample_of(either: Either) -> str:
-    return max(map(sample, either.options), key=len, default="")
+def _sample_of(part: Part) -> str:
+    if isinstance(part, Either):
+        return max(map(sample, part.options), key=len, default="")
+    return part.text if isinstance(part, Literal) else part.sample if type(part) is Hole else ""
 
 
 def spellings(text: Text, hole: str | None = None, limit: int = 32) -> list[str] | None:

@@ -1,5 +1,6 @@
 """The command line: one thin module for each command."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -50,8 +51,12 @@ app.command()(revert)
 
 
 def main() -> None:
+    # Syntax trees are millions of objects that all live to the end; collecting finds nothing.
+    gc.set_threshold(1_000_000, 50, 50)
     try:
         app(prog_name="codemod")
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()

@@ -31,6 +31,7 @@ WORDS = re.compile(
 )
 _SDK = re.compile(r"\.(completions|responses)(\.with_\w+_response)?\.(create|parse|stream)$")
 _LITELLM = frozenset({"completion", "acompletion", "responses", "aresponses"})
+_KEYS = re.compile(r"""model(["']\]?\s*[:=]|=)"""), re.compile(r"""messages["'=]""")
 _CACHE_LAYOUT = Helper("cache_layout")
 
 
@@ -143,6 +144,9 @@ def _azure_inference(callee: Callee) -> Client | None:
 def _http(callee: Callee) -> Client | None:
     name = last_name(callee.node)
     if name not in ("post", "stream", "Request") or not callee.called:
+        return None
+    text = callee.frame.module.file.text
+    if not ("/completions" in text or "/responses" in text or all(k.search(text) for k in _KEYS)):
         return None
     call = callee.frame.module.statement(callee.node)
     written = {k.arg for k in ast.walk(call or callee.node) if isinstance(k, ast.keyword)}

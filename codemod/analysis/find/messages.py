@@ -120,7 +120,7 @@ def _is_relayed(content: ast.expr, frame: Frame) -> bool:
 
 def _family(t: Tracer, node: ast.Call, module: Module) -> str | None:
     """The callee's framework, or "". None for the project's functions: tracing goes into those."""
-    found = list(options(t.value(node.func, t.frame_around(module, node))))
+    found = list(options(t.glance(t.lazy(node.func, t.frame_around(module, node)).get)))
     if any(isinstance(option, Function) for option in found):
         return None
     for option in found:

@@ -53,7 +53,7 @@ def find_sends(t: Tracer, module: Module) -> Iterator[Found]:
             continue
         if isinstance(module.parents[node], ast.Attribute):
             continue
-        t.restart()
+        t.restart(_PARAMETER_HOPS)
         frame = t.frame_around(module, node)
         use, wrapped = _unwrapped(t, node, frame)
         call = _call_of(use, frame)

@@ -81,9 +81,14 @@ def enter(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Fr
 
 
 def result(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Value:
-    node = function.node
+    name = getattr(function.node, "name", "a lambda")
     if depth > MAX_CALL_DEPTH:
-        return gave_up(getattr(node, "name", "a lambda"), "is built too many calls deep")
+        return gave_up(name, "is built too many calls deep")
+    return t.descend(name, lambda: _returned(t, function, arguments, depth))
+
+
+def _returned(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Value:
+    node = function.node
     frame = enter(t, function, arguments, depth)
     if isinstance(node, ast.Lambda):
         return t.value(node.body, frame)

@@ -124,7 +124,9 @@ class Callers:
         if len(callers) > MAX_CALLERS:
             values.append(gave_up(getattr(key, "name", ""), "has too many callers"))
             labels.append(callers[MAX_CALLERS].call)
-        return OneOf(tuple(values), key, tuple(labels)) if len(values) > 1 else one_of(values)
+        if len(values) < 2 or all(isinstance(value, Hole | Const) for value in values):
+            return one_of(values)
+        return OneOf(tuple(values), key, tuple(labels))
 
     def over_constructions(
         self, cls: Class, field: str, pick: Callable[[Arguments], Value]
@@ -169,7 +171,7 @@ class Callers:
             if not skip and not binding.fits(node, call, self._receiver(frame) is not None):
                 continue
             around = self._t.frame_around(module, call)
-            found = list(options(self._t.value(callee, around)))
+            found = self._callees(callee, around)
             known = [option for option in found if isinstance(option, Function)]
             if any(self._same(option, node, cls) for option in known):
                 yield Caller(around, call, skip)
@@ -177,6 +179,9 @@ class Callers:
                 telling = node.name not in _COMMON or any(k.arg for k in call.keywords)
                 if telling and isinstance(callee, ast.Attribute):
                     yield Caller(around, call, skip)
+
+    def _callees(self, callee: ast.expr, frame: Frame) -> list[Value]:
+        return list(options(self._t.glance(self._t.lazy(callee, frame).get, hop=False)))
 
     def _same(self, found: Function, node: Def, cls: Class | None) -> bool:
         """Is `found` this function, or a method that this one overrides?"""
@@ -193,9 +198,7 @@ class Callers:
             for made in (cls, *heirs):
                 for module, call, skip in self._calls_named(made.node.name):
                     around = self._t.frame_around(module, call)
-                    found = options(
-                        self._t.value(call.args[skip - 1] if skip else call.func, around)
-                    )
+                    found = self._callees(call.args[skip - 1] if skip else call.func, around)
                     if any(isinstance(o, Class) and o.node is made.node for o in found):
                         self._callers[cls.node].append(Caller(around, call, skip))
         return self._callers[cls.node]

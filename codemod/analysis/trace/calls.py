@@ -42,6 +42,12 @@ from codemod.analysis.trace.values import (
 if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
 
+# Of any other method's receiver only the class matters, and the method's name can stand in for it.
+_ON_VALUES = frozenset(
+    {*dir(str), *dir(dict), "render", "substitute", "safe_substitute", "partial", "getvalue"}
+    | {"read", "read_text", "open", "resolve", "joinpath", "decode", "build"}
+)
+
 
 def arguments(t: Tracer, node: ast.Call, frame: Frame) -> Arguments:
     positional: list[Lazy] = []
@@ -59,11 +65,11 @@ def arguments(t: Tracer, node: ast.Call, frame: Frame) -> Arguments:
         if keyword.arg:
             keywords[keyword.arg] = t.lazy(keyword.value, frame)
             continue
-        table = containers.as_table(t.value(keyword.value, frame))
+        table = containers.as_table(t.glance(t.lazy(keyword.value, frame).get))
         keywords |= {key: lazy for key, lazy in table.entries.items() if isinstance(key, str)}
         if table.rest or not all(isinstance(key, str) for key in table.entries):
-            rest = verdicts.computed(label(keyword.value), [table.rest.get()] if table.rest else [])
-            rest = rest if table.rest else Hole(rest.name)
+            name = label(keyword.value)
+            rest = verdicts.computed(name, [t.glance(table.rest.get)]) if table.rest else Hole(name)
     return Arguments(tuple(positional), keywords, rest)
 
 
@@ -80,7 +86,8 @@ def call(t: Tracer, node: ast.Call, frame: Frame) -> Value:
                 receiver = lookup.local(t, frame, first[0].arg, statement)
                 return apply(objects.inherited(t, cls, name, receiver), made)
         case ast.Attribute(value=owner, attr=name):
-            return _method_call(t.value(owner, frame), name, made)
+            get = t.lazy(owner, frame).get
+            return _method_call(get() if name in _ON_VALUES else t.glance(get), name, made)
     return apply(t.value(node.func, frame), made)
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from codemod.analysis.sites import Place
@@ -11,6 +13,7 @@ from codemod.analysis.template import NOWHERE, Hole, Literal, Text, sample, spel
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.names import label
 from codemod.analysis.trace.values import (
+    MAX_OPTIONS,
     NONE,
     NOTHING,
     Arguments,
@@ -34,6 +37,8 @@ if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
 
 _MAX_UNROLLED = 100
+_SAMPLED = 32  # entries that stand for all those of a large table
+_LIST = ast.List([], ast.Load())  # marks a lazy table that stands for a list: YAML's can be endless
 MANY = 3  # the turns of a loop whose length is not known
 
 
@@ -50,13 +55,8 @@ def from_data(data: object, place: Place) -> Value:
     return Const(data if isinstance(data, int | float | None) else str(data))
 
 
-_LIST = ast.List(
-    [], ast.Load()
-)  # marks a table that stands for a list, whose items YAML may make endless
-
-
 def _lazy_data(data: object, place: Place) -> Lazy:
-    return Lazy(lambda: from_data(data, place))
+    return Lazy(cache(lambda: from_data(data, place)))
 
 
 def list_display(t: Tracer, node: ast.List | ast.Tuple | ast.Set, frame: Frame) -> Items:
@@ -133,9 +133,9 @@ def element(value: Value, name: str = "an item") -> Value:
                 items = (item for item in option.items if not isinstance(item, Pause))
                 return one_of(element(i.value, name) if isinstance(i, Spread) else i for i in items)
             case Table() if option.node is _LIST:
-                return one_of(lazy.get() for lazy in option.entries.values())
+                return one_of(lazy.get() for lazy in islice(option.entries.values(), _SAMPLED))
             case Table():
-                keys = [_key_value(key) for key in option.entries]
+                keys = [_key_value(key) for key in islice(option.entries, _SAMPLED)]
                 return one_of(
                     [*keys, verdicts.computed(name, [option.rest.get()])] if option.rest else keys
                 )
@@ -240,7 +240,7 @@ def _entry(table: Table, keys: list[object] | None, name: str, default: Value | 
     if keys and all(key in table.entries for key in keys):
         return one_of(table.entries[key].get() for key in keys)
     hidden = (key for key in table.entries if not keys or isinstance(key, ast.AST) or key in keys)
-    found = [table.entries[key].get() for key in hidden]
+    found = [table.entries[key].get() for key in islice(hidden, MAX_OPTIONS)]
     if table.rest:
         found.append(each(table.rest.get(), lambda value: _renamed(value, name)))
     if not found and not table.entries:

@@ -65,8 +65,12 @@ class Call:
     def exact(self, index: int | None, *keywords: str) -> str | None:
         return exact(self.value(index, *keywords) or NOTHING)
 
-    def values(self) -> list[Value]:
-        return [lazy.get() for lazy in self.arguments.all()]
+    def computed(self, *more: Value) -> Hole:
+        """The result, if it is a pure function of the arguments and `more`."""
+        given = self.arguments.all()
+        return self.t.glance(
+            lambda: verdicts.computed(self.name, [*more, *(lazy.get() for lazy in given)])
+        )
 
     def read(self, path: Text) -> Value:
         return files.read(self.t, path, self.frame.module, self.name)
@@ -76,12 +80,8 @@ def _first(made: Call) -> Value:
     return made.value(0, "default", "template", "messages") or NONE
 
 
-def _pure(made: Call) -> Value:
-    return verdicts.computed(made.name, made.values())
-
-
 def _spelled(made: Call) -> Value:
-    return verdicts.computed(made.name, [_first(made)], spelled=True)
+    return made.t.glance(lambda: verdicts.computed(made.name, [_first(made)], spelled=True))
 
 
 def _str(made: Call) -> Value:
@@ -226,7 +226,7 @@ _KNOWN: dict[str, Callable[[Call], Value]] = {
     "uuid.uuid[1467] secrets.token_*": _varying("is a new id", Cause.ID),
     "random.* *.random.* secrets.choice": _varying("is picked at random", Cause.RANDOM),
     "platform.*": lambda made: verdicts.constant(made.name, "describes the machine"),
-    "builtins.* math.* html.* textwrap.* os.path.* datetime.* zoneinfo.* pytz.*": _pure,
+    "builtins.* math.* html.* textwrap.* os.path.* datetime.* zoneinfo.* pytz.*": Call.computed,
 }
 _MATCHER = re.compile(
     "|".join(
@@ -262,15 +262,15 @@ _TEMPLATE_FILE = re.compile(r"\.(txt|md|j2|jinja2?|prompt|tmpl|tpl)$")
 
 def unseen(made: Call, *owner: Value) -> Value:
     """The result of code that is not in the project."""
-    given = made.values()
-    for value in given[:1]:
-        if _TEMPLATE_FILE.search(exact(value) or "") and len(given) == 1:
+    if len(given := made.arguments.all()) == 1:
+        value = made.t.glance(given[0].get)
+        if _TEMPLATE_FILE.search(exact(value) or ""):
             return made.read(made.text(0))
-        if verdicts.length(value) >= verdicts.LONG and len(given) == 1:
+        if verdicts.length(value) >= verdicts.LONG:
             texts = [option for option in options(value) if isinstance(option, Text)]
             if not any(map(varies, texts)) and not owner:
                 return verdicts.computed(made.name, texts, spelled=True)
-    return verdicts.fetched(made.name, [*owner, *given])
+    return verdicts.fetched(made.name, [made.computed(*owner)])
 
 
 def unknown_file(path: Hole, made: Call) -> Value:

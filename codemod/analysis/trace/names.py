@@ -134,6 +134,7 @@ def label(node: ast.AST) -> str:
     return ".".join(names[-3:]) or "an expression"
 
 
+@lru_cache(maxsize=8192)
 def meaning_of(names: tuple[str, ...]) -> Meaning | None:
     """The last clear name decides, so `company.name` is a setting and `user.language` a variant."""
     found = [meaning for name in reversed(names) if (meaning := _meaning(name))]
@@ -142,8 +143,20 @@ def meaning_of(names: tuple[str, ...]) -> Meaning | None:
     return max(found, key=lambda meaning: meaning.weight, default=None)
 
 
+@lru_cache(maxsize=8192)
 def sounds_long(names: tuple[str, ...]) -> bool:
     return bool(names) and (_meaning(names[-1]) is PROMPT or "prompt" in words(names[-1]))
+
+
+def is_data(node: ast.expr) -> bool:
+    """Like `row["content"]` or `self.history`: hardly where a prompt is kept."""
+    names = segments(node)
+    function = isinstance(node, ast.Call) and getattr(node.func, "attr", "") not in ("get", "pop")
+    if function or len(names) < 2 or any(sounds_long((name,)) for name in names):
+        return False
+    meaning = _meaning(names[-1])
+    own = getattr(getattr(node, "value", None), "id", "") == "self"
+    return bool(meaning and meaning.cause and not own and not names[-1].isupper())
 
 
 def by_name(hole: Hole, names: tuple[str, ...]) -> Hole:

@@ -171,7 +171,7 @@ def _unless_unseen(text: Text, made: Call, fill: Callable[[Text], Text]) -> Text
     """Fill `text`. Where it is one hole, no one can say where the values land."""
     match text.bare.parts:
         case [Hole() as hole] if hole.verdict is not Verdict.PER_REQUEST:
-            if verdicts.computed(made.name, made.values()).verdict.static:
+            if made.computed().verdict.static:
                 return text.bare
             return Text([Hole(hole.name, evidence=UNSEEN_TEMPLATE, weight=Weight.TRACED)])
         case [Either() as either]:
@@ -203,7 +203,7 @@ def method(text: Text, name: str, made: Call) -> Value:
             return files.joined([text, *map(made.text, range(len(made.arguments.positional)))])
         case "with_name":
             return files.joined([files.parent(text), made.text(0)])
-    return verdicts.computed(made.name, [text, *made.values()])
+    return made.computed(text)
 
 
 def _stripped(text: Text, name: str) -> Text:

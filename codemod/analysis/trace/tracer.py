@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import TypeVar
 
 from codemod.analysis.edits import Helper, Wrap
 from codemod.analysis.modules import Module, ScopeNode
@@ -14,7 +15,7 @@ from codemod.analysis.project import Project
 from codemod.analysis.template import Anchor, Either, Hole, Literal, Text, gave_up
 from codemod.analysis.trace import calls, containers, helpers, lookup, objects, strings, verdicts
 from codemod.analysis.trace.callers import Callers
-from codemod.analysis.trace.names import label, segments
+from codemod.analysis.trace.names import is_data, label, segments
 from codemod.analysis.trace.values import (
     MAX_OPTIONS,
     NONE,
@@ -33,9 +34,12 @@ from codemod.analysis.trace.values import (
 )
 from codemod.settings import Settings
 
-MAX_STEPS = 30_000  # expressions evaluated for one message or send
+MAX_STEPS = 6_000  # expressions for one message or send, after which tracing stays in its function
 MAX_DEPTH = 300  # expressions in progress at once
-MAX_HOPS = 7  # from a parameter to its callers' arguments, in a row
+MAX_HOPS = 9  # from a parameter to its callers' arguments, in a row; a call counts as half
+_HOP, _CALL, _GLANCE = 4, 2, 6  # in fuel
+_FULL = MAX_HOPS * _HOP
+_T = TypeVar("_T")
 _Named = ast.Name | ast.Attribute | ast.Subscript | ast.Call
 
 
@@ -43,18 +47,19 @@ class Tracer:
     def __init__(self, project: Project, settings: Settings) -> None:
         self.project, self.settings = project, settings
         self.callers = Callers(self)
-        self.hops = MAX_HOPS
+        self._fuel = _FULL  # how much further from here tracing may go
         self._steps = MAX_STEPS
         self._depth = 0
-        self._cutoffs = 0  # how often the budget ran out
-        self._reach = MAX_HOPS  # the fewest hops left at any time in the current evaluation
+        self._cutoffs = 0  # how often an evaluation was abandoned
+        self._ran_dry = False  # more fuel could have changed the current evaluation
+        self._glancing = False
         self._frames: dict[ScopeNode, Frame] = {}
         self._drivers: set[ast.AST] = set()
         self._spelled: dict[tuple[Value, str], Text] = {}
 
     def restart(self, hops: int = MAX_HOPS) -> None:
         """A new budget, for the next message or send."""
-        self._steps, self.hops = MAX_STEPS, hops
+        self._steps, self._fuel = MAX_STEPS, hops * _HOP
 
     def frame(self, module: Module, scope: ScopeNode) -> Frame:
         """The frame for any run of `scope`."""
@@ -68,34 +73,57 @@ class Tracer:
         return self.frame(module, module.scope_around(node))
 
     def once(self, frame: Frame, key: object, compute: Callable[[], Value]) -> Value:
-        """Remember a result, unless a limit cut it short. A cycle yields nothing."""
+        """Remember a result, with the fuel for which it holds. A cycle yields nothing."""
         known = frame.memo.get(key)
-        if known and known[1] >= self.hops:
-            self._reach = min(self._reach, -1) if known[1] < MAX_HOPS else self._reach
+        if known and (known[1] >= self._fuel or self._steps <= 0):
+            self._ran_dry = self._ran_dry or known[1] <= _FULL
             return known[0]
-        if self._steps <= 0 or self._depth >= MAX_DEPTH:
+        if self._steps <= -MAX_STEPS or self._depth >= MAX_DEPTH:
             self._cutoffs += 1
             return gave_up("an expression", "is too deep or too branched")
-        cutoffs, reach = self._cutoffs, self._reach
-        frame.memo[key] = (NOTHING, MAX_HOPS)
-        self._steps, self._depth, self._reach = self._steps - 1, self._depth + 1, MAX_HOPS
+        cutoffs, ran_dry = self._cutoffs, self._ran_dry
+        frame.memo[key] = (NOTHING, _FULL + 1)
+        self._steps, self._depth, self._ran_dry = self._steps - 1, self._depth + 1, False
         value = compute()
+        if type(value) is OneOf and value.size > MAX_OPTIONS:
+            value = _fewer(value)
         self._depth -= 1
         if cutoffs == self._cutoffs:
-            frame.memo[key] = (value, self.hops if self._reach < 0 else MAX_HOPS)
+            fuel = self._fuel if self._steps > 0 else 0
+            frame.memo[key] = (value, fuel if self._ran_dry else _FULL + 1)
         else:
             del frame.memo[key]
-        self._reach = min(reach, self._reach)
+        self._ran_dry = self._ran_dry or ran_dry
         return value
 
     def hop(self, name: str, compute: Callable[[], Value]) -> Value:
         """Look at callers, if the chain of them is not too long already."""
-        if self.hops <= 0:
-            self._reach = -1
-            return gave_up(name, "passes through too many functions")
-        self.hops -= 1
+        return self._spend(_HOP, name, compute)
+
+    def descend(self, name: str, compute: Callable[[], Value]) -> Value:
+        """Look into a function."""
+        return self._spend(_CALL, name, compute)
+
+    def _spend(self, cost: int, name: str, compute: Callable[[], Value]) -> Value:
+        if self._steps <= 0 or self._fuel < cost:
+            self._ran_dry = True
+            if self._glancing:
+                return Hole(name)
+            why = "is too branched" if self._steps <= 0 else "passes through too many functions"
+            return gave_up(name, why)
+        self._fuel -= cost
         value = compute()
-        self.hops += 1
+        self._fuel += cost
+        return value
+
+    def glance(self, compute: Callable[[], _T], *, hop: bool = True) -> _T:
+        """Look only a little way, for a value whose verdict matters but whose text does not."""
+        before = self._fuel, self._ran_dry, self._glancing
+        limit = _GLANCE if hop else _CALL
+        self._fuel, self._glancing = max(min(self._fuel - _CALL, limit), 0), True
+        value = compute()
+        dry = self._ran_dry and before[0] - _CALL < limit
+        self._fuel, self._ran_dry, self._glancing = before[0], before[1] or dry, before[2]
         return value
 
     def lazy(self, node: ast.expr, frame: Frame) -> Lazy:
@@ -105,6 +133,8 @@ class Tracer:
         return self.once(frame, node, lambda: self._finished(self._raw(node, frame), node, frame))
 
     def _raw(self, node: ast.expr, frame: Frame) -> Value:
+        if isinstance(node, _Named) and not self._glancing and is_data(node):
+            return self.glance(lambda: self._raw(node, frame))
         match node:
             case ast.Constant(value=str(text)):
                 return Text([Literal(text, frame.module.place(node))])
@@ -180,8 +210,6 @@ class Tracer:
             if isinstance(value, Hole) and not isinstance(node, ast.Call) and frame.module.hints:
                 value = self.hinted(value, label(node), frame.module, node.lineno)
             value = self._by_setting(value, names)
-        if isinstance(value, OneOf) and len(value.options) > MAX_OPTIONS:
-            value = _fewer(value, label(node))
         if not isinstance(value, Text | OneOf) or (anchor := self.anchor(node, frame)) is None:
             return value
         return each(value, lambda v: v.then(anchor) if isinstance(v, Text) else v)
@@ -280,10 +308,13 @@ def _given(name: str, frame: Frame) -> ast.Constant | None:
     return lazy.node if isinstance(lazy.node, ast.Constant) else None
 
 
-def _fewer(value: OneOf, name: str) -> Value:
+def _fewer(value: OneOf) -> Value:
     """The longest texts, and one hole for all the other options."""
-    if value.key is not None:
-        return value
-    ranked = sorted(value.options, key=verdicts.length, reverse=True)
-    kept = MAX_OPTIONS // 2
-    return one_of([*ranked[:kept], verdicts.computed(name, ranked[kept:])])
+    ranked = sorted(options(one_of(options(value))), key=verdicts.length, reverse=True)
+    kept = max(MAX_OPTIONS // 4, sum(verdicts.length(o) >= verdicts.LONG for o in ranked))
+    rest = ranked[min(kept, MAX_OPTIONS - 1) :]
+    if any(verdicts.length(option) >= verdicts.LONG for option in rest):
+        return one_of([*ranked[: -len(rest)], gave_up("a value", "can be too many things")])
+    texts = [option for option in rest if isinstance(option, Text | Hole | Const)]
+    others = [Hole("a value")] * (len(texts) < len(rest))
+    return one_of([*ranked[:kept], *[verdicts.computed("a value", [*texts, *others])] * bool(rest)])

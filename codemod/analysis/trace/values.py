@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from codemod.analysis.edits import Helper
 from codemod.analysis.modules import Def, Module, Scope, ScopeNode
-from codemod.analysis.template import Hole, Text
+from codemod.analysis.template import GAVE_UP, Hole, Text
 
-MAX_OPTIONS = 64
+MAX_OPTIONS = 128
 
 
 @dataclass(eq=False)
@@ -140,6 +140,11 @@ class OneOf:
     options: tuple[Value, ...]
     key: ast.AST | None = None  # as in `Either`
     labels: tuple[ast.AST | None, ...] = ()
+    size: int = field(init=False)  # with the options of its options
+
+    def __post_init__(self) -> None:
+        size = sum(option.size if type(option) is OneOf else 1 for option in self.options)
+        object.__setattr__(self, "size", size)
 
 
 Value = (
@@ -154,13 +159,19 @@ def ready(value: Value) -> Lazy:
 
 
 def one_of(values: Iterable[Value]) -> Value:
-    found: dict[Value, None] = {}
+    found: dict[object, Value] = {}
     for value in values:
-        plain = isinstance(value, OneOf) and value.key is None
-        found.update(
-            dict.fromkeys(value.options if isinstance(value, OneOf) and plain else [value])
-        )
-    return next(iter(found)) if len(found) == 1 else OneOf(tuple(found)) if found else NOTHING
+        for option in value.options if type(value) is OneOf and value.key is None else (value,):
+            found.setdefault(_kind(option) if type(option) is Hole else option, option)
+    if len(found) == 1:
+        return found.popitem()[1]
+    return OneOf(tuple(found.values())) if found else NOTHING
+
+
+def _kind(hole: Hole) -> object:
+    """Holes that say the same are one option."""
+    untraced = hole.evidence.startswith(GAVE_UP)
+    return hole.verdict, hole.weight, hole.cause, hole.sample, hole.unsized, untraced
 
 
 def options(value: Value) -> Iterator[Value]:

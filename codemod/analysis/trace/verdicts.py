@@ -20,6 +20,7 @@ from codemod.analysis.trace.values import (
     Const,
     Instance,
     Items,
+    OneOf,
     Outside,
     Pause,
     Spread,
@@ -32,7 +33,7 @@ from codemod.analysis.trace.values import (
 )
 
 LONG = 400  # characters: text this long is a prompt, not a name or a flag
-_MAX_NESTING = 8
+_MAX_LEAVES = 3000
 _MANY = 4
 _FEW = 12  # a loop over more than this is over data, not over variants
 
@@ -54,48 +55,57 @@ def setting(name: str, default: Value | None) -> Value:
     return constant(name, "is a setting", known, not known and names.sounds_long((name,)))
 
 
-def leaves(value: Value, depth: int = 0) -> Iterator[Text | Hole]:
-    """The strings and holes anywhere inside a value."""
-    if depth > _MAX_NESTING:
-        return
-    for option in options(value):
-        match option:
+def leaves(values: Iterable[Value]) -> Iterator[Text | Hole]:
+    """The strings and holes inside values, as far as `_MAX_LEAVES`."""
+    pending = [*values][::-1]
+    seen: set[Value] = set()
+    while pending and len(seen) < _MAX_LEAVES:
+        if (value := pending.pop()) in seen and not isinstance(value, Const):
+            continue
+        seen.add(value)
+        match value:
             case Text() | Hole():
-                yield option
+                yield value
+            case OneOf():
+                pending += reversed(value.options)
             case Stencil():
-                yield option.text
+                yield value.text
             case Const(value=held) if held is not None:
                 yield constant("a number", "is a constant", str(held))
             case Items():
-                for item in option.items:
-                    if not isinstance(item, Pause):
-                        yield from leaves(
-                            item.value if isinstance(item, Spread) else item, depth + 1
-                        )
+                items = (item for item in reversed(value.items) if not isinstance(item, Pause))
+                pending += (item.value if isinstance(item, Spread) else item for item in items)
             case Table():
-                for key, lazy in option.entries.items():
-                    yield constant("a key", "is a constant", f"{key}:")
-                    yield from leaves(lazy.get(), depth + 1)
-                if option.rest:
-                    yield from leaves(option.rest.get(), depth + 1)
+                pending += [value.rest.get()] if value.rest else []
+                for key, lazy in reversed([*value.entries.items()]):
+                    pending += lazy.get(), constant("a key", "is a constant", f"{key}:")
             case Instance():
-                yield names.by_name(Hole(option.cls.node.name), (option.cls.node.name,))
+                yield names.by_name(Hole(value.cls.node.name), (value.cls.node.name,))
             case Outside(path="sys.argv"):
                 yield Hole("sys.argv", evidence="comes from the command line")
-            case Outside() if option.at_start or "(" not in option.path:
-                yield constant(option.path, "is set at start-up")
+            case Outside() if value.at_start or "(" not in value.path:
+                yield constant(value.path, "is set at start-up")
             case Outside():
-                yield Hole(option.path, evidence="comes from a library")
+                yield Hole(value.path, evidence="comes from a library")
+    if pending:
+        yield Hole("a large value", evidence="is too large to follow")
 
 
 def computed(name: str, values: Iterable[Value], *, spelled: bool = False) -> Hole:
     """The result of a pure function of `values`. With `spelled`, it holds all of their text."""
-    found = [leaf for value in values for leaf in leaves(value)]
+    found: list[Text | Hole] = []
+    hole = None
+    for leaf in leaves(values):
+        found.append(leaf)
+        hole = worst(filter(None, [hole, leaf.worst if isinstance(leaf, Text) else leaf]))
+        if hole and hole.verdict is Verdict.PER_REQUEST:
+            break
+    hole = hole or constant(name, "is computed from constants")
+    if not (spelled and hole.verdict.static):
+        return replace(hole, name=name, sample="", unsized=False)
     texts = [leaf if isinstance(leaf, Text) else Text([leaf]) for leaf in found]
-    every = [hole for text in texts for hole in holes(text)]
-    hole = worst(every) or constant(name, "is computed from constants")
-    known = " ".join(map(sample, texts)) if spelled and hole.verdict.static else ""
-    return replace(hole, name=name, sample=known, unsized=spelled and any(h.unsized for h in every))
+    unsized = any(inner.unsized for text in texts for inner in holes(text))
+    return replace(hole, name=name, sample=" ".join(map(sample, texts)), unsized=unsized)
 
 
 def part_of(hole: Hole, name: str) -> Hole:
