@@ -27,13 +27,13 @@ class Calls:
     refused: dict[Edit, str]
 
 
-def add_calls(writer: Writer, edits: Sequence[Edit], line_length: int) -> Calls:
-    check = _Check(writer, line_length)
+def add_calls(writer: Writer, edits: Sequence[Edit]) -> Calls:
+    check = _Check(writer)
     refused: dict[Edit, str] = {}
     options: list[tuple[list[Edit], list[list[Splice]]]] = []
     for together in _by_target(edits):
         try:
-            options.append((together, list(_forms(writer, together, edits))))
+            options.append((together, sorted(_forms(writer, together, edits), key=check.overflows)))
         except Refused as reason:
             refused |= dict.fromkeys(together, str(reason))
 
@@ -71,7 +71,8 @@ def _forms(writer: Writer, together: Sequence[Edit], edits: Sequence[Edit]) -> F
         raise Refused("the file has changed since it was analysed")
     match edit:
         case Wrap():
-            return wrap(writer, edit.value, helpers)
+            others = {node_of(other) for other in edits if other not in together}
+            return wrap(writer, edit.value, helpers, alone=others.isdisjoint(ast.walk(edit.value)))
         case MarkBefore():
             return mark_before(writer, edit, helpers)
         case GroupItems():
@@ -84,8 +85,8 @@ _WRONG, _RIGHT, _REVERSIBLE = range(3)
 
 
 class _Check:
-    def __init__(self, writer: Writer, line_length: int) -> None:
-        self.outline, self.line_length = writer.outline, line_length
+    def __init__(self, writer: Writer) -> None:
+        self.outline, self.line_length = writer.outline, writer.line_length
         self.helpers = set(writer.names.values())
 
     def best(self, chosen: list[Splice], forms: list[list[Splice]]) -> list[Splice] | None:
@@ -107,6 +108,17 @@ class _Check:
         except (Refused, Unreadable):
             pass
         return grade
+
+    def overflows(self, form: list[Splice]) -> bool:
+        """Does it leave more lines too long than there were?"""
+        splices, outline = self.fitted(form), self.outline
+        start = outline.line_start(min(splice.start for splice in splices))
+        old = outline.text[start : outline.line_end(max(splice.end for splice in splices))[0]]
+        before, after = (
+            sum(long_lines.width(line) > self.line_length for line in text.splitlines())
+            for text in (old, apply(old, splices, start))
+        )
+        return after > before
 
     def fitted(self, splices: list[Splice]) -> list[Splice]:
         """The splices, with those in a statement that they make too long replaced by one."""

@@ -32,7 +32,7 @@ class Draft:
         if any(isinstance(edit, SplitString) for edit in edits):
             functions.add("static_until")  # which one of its forms uses
         self.names = {name: free_name(name, self.outline.code) for name in functions} | self.known
-        self.calls = add_calls(Writer(self.outline, self.names), edits, self.style.line_length)
+        self.calls = add_calls(Writer(self.outline, self.names, self.style.line_length), edits)
 
         blocks = blocks_of(self.head)
         proofs = ((block, proven_homes(packages, source, block)) for block in blocks)

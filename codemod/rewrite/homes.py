@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from codemod.rewrite.import_order import Import
@@ -58,9 +59,10 @@ def likely_homes(packages: Packages, source: SourceFile) -> list[Home]:
         explained = launched or library or script or _has_effects(source) or not folder.name
         if not explained and packages.loads_by_path:
             return []  # as a plugin, which can import nothing beside it
-        if not launched and (flat or not packages.is_regular(folder)):
+        namespace = not (script or _has_effects(source)) and _is_namespace(packages, folder)
+        if not launched and (flat or not (namespace or packages.is_regular(folder))):
             return [Home(folder, "")]
-        script = script or not library
+        script = script or not (library or namespace)
     if script:
         return [Home(folder, "", either_way=True)]
     homes = _relative_homes(packages, file, min(depths, default=2) - 1, climb=not depths)
@@ -107,7 +109,7 @@ def _shadows(packages: Packages, place: PurePosixPath) -> bool:
     """Is `place` a subpackage that is only named like a library, as `llms/openai/types.py` is?"""
     dotted = (place.parent.name, place.name)
     return packages.is_regular(place.parent) and any(
-        each.level or dotted in zip(each.parts, each.parts[1:], strict=False)
+        each.level or dotted in pairwise(each.parts)
         for each in packages.importing(place.name)
         if not each.level or each.base == place.parent
     )
@@ -165,6 +167,14 @@ def _is_library(packages: Packages, source: SourceFile) -> bool:
         return True
     inner = packages.imports_under(folder)
     return any(each.level or folder.name in each.parts[:-1] for each in inner)
+
+
+def _is_namespace(packages: Packages, folder: PurePosixPath) -> bool:
+    """Are its files imported through it, although it has no `__init__.py`?"""
+    if not folder.name or packages.is_regular(folder):
+        return False
+    pairs = (pair for each in packages.importing(folder.name) for pair in pairwise(each.parts))
+    return any(name == folder.name and packages.exists(folder / inner) for name, inner in pairs)
 
 
 def _relative_homes(

@@ -43,8 +43,9 @@ def add_import(
     order: Order,
 ) -> Splice:
     quiet = any(re.search(r"noqa.*E402", outline.source.line(node.lineno)) for node in block)
-    comment = _NOQA if quiet else ""
-    lines = import_lines(spelling, names, _unit(outline), order.style.line_length, comment)
+    late = not block and bool(head) and _follows_code(outline, head[0])
+    comment = _NOQA if quiet or late else ""
+    lines = import_lines(spelling, names, outline.unit, order.style.line_length, comment)
     if not block:
         if not head:
             raise Refused("no import can go before this statement")
@@ -83,7 +84,7 @@ def extend_import(
     if "#" in outline.text[start:end].replace(_NOQA, ""):
         return None
     merged = {**dict(name for each in imports for name in each.names), **names}
-    lines = import_lines(imports[0].spelling, merged, _unit(outline), limit, comment)
+    lines = import_lines(imports[0].spelling, merged, outline.unit, limit, comment)
     return replace(start, end, outline.newline(start).join(lines))
 
 
@@ -92,7 +93,7 @@ def remove_import(outline: Outline, ours: OwnImport, keep: Mapping[str, str]) ->
     statement, body = ours.statement, outline.source.tree.body
     start, end = outline.span(statement)
     if keep:
-        lines = import_lines(ours.spelling, keep, _unit(outline), limit=1000)
+        lines = import_lines(ours.spelling, keep, outline.unit, limit=1000)
         return [replace(start, end, (outline.newline(start) + outline.indent(start)).join(lines))]
     rest = outline.text[end : outline.line_end(end)[0]]
     if statement not in body or not outline.starts_line(start) or rest not in ("", _NOQA):
@@ -110,6 +111,16 @@ def remove_import(outline: Outline, ours: OwnImport, keep: Mapping[str, str]) ->
     while end < len(outline.text) and outline.line_end(end)[0] == end:
         end = outline.line_end(end)[1]
     return [replace(start, end)]
+
+
+def _follows_code(outline: Outline, statement: ast.stmt) -> bool:
+    """Of a kind that linters do not allow before an import."""
+    body = outline.source.tree.body
+    return any(
+        isinstance(node, ast.Assign | _DEFINITION)
+        and not outline.text.startswith(("__", "sys.path", "os.environ"), outline.span(node)[0])
+        for node in body[: body.index(statement)]
+    )
 
 
 def _insert_above(outline: Outline, statement: ast.stmt, lines: Sequence[str]) -> Splice:
@@ -132,7 +143,3 @@ def _insert_below(outline: Outline, statement: ast.stmt, lines: Sequence[str]) -
 
 def _blank_below(outline: Outline, statement: ast.stmt) -> bool:
     return not outline.source.line((statement.end_lineno or 0) + 1).strip()
-
-
-def _unit(outline: Outline) -> str:
-    return "\t" if re.search(r"[\r\n]\t", outline.code) else " " * 4

@@ -30,6 +30,11 @@ class Outline:
         nodes = ast.walk(self.source.tree)
         return {child: node for node in nodes for child in ast.iter_child_nodes(node)}
 
+    @cached_property
+    def unit(self) -> str:
+        """One level of indentation."""
+        return "\t" if re.search(r"[\r\n]\t", self.code) else " " * 4
+
     def statement(self, node: ast.AST) -> ast.stmt:
         while not isinstance(node, ast.stmt):
             node = self.parents[node]
@@ -63,6 +68,10 @@ class Outline:
     def ends_line(self, at: int) -> bool:
         """Does nothing but a comment follow?"""
         return not self.code[at : self.line_end(at)[0]].strip()
+
+    def has_comment(self, span: Span) -> bool:
+        pairs = zip(self.text[slice(*span)], self.code[slice(*span)], strict=True)
+        return ("#", " ") in pairs
 
     def above(self, statement: ast.stmt) -> int:
         """The start of the statement's first line, counting its decorators and comments."""
@@ -111,8 +120,10 @@ class Outline:
     def needs_brackets(self, span: Span, statement: ast.stmt, around: Span) -> bool:
         """Would a line break in `span` end the statement, were `around` not in brackets?"""
         start = self.span(statement)[0]
-        if _depth(self.code[start : around[0]]):
-            return False
+        return not _depth(self.code[start : around[0]]) and self.breaks_at_top(span)
+
+    def breaks_at_top(self, span: Span) -> bool:
+        """Has `span` a line break outside its own brackets and strings?"""
         lines = re.split(r"(?<![\\\r])\n|(?<!\\)\r", self.code[slice(*span)])
         depth = 0
         return any(not (depth := depth + _depth(line)) for line in lines[:-1])

@@ -17,16 +17,16 @@ def without_calls(source: SourceFile, helpers: Collection[str], line_length: int
     outline = Outline(source)
     if splices := _join_lines(outline, helpers, line_length):
         outline = Outline(edited(source, splices))
-    return _unwrap_all(outline, helpers)
+    return _unwrap_all(outline, helpers, line_length)
 
 
 def edited(source: SourceFile, splices: list[Splice]) -> SourceFile:
     return SourceFile(source.path, source.encode(apply(source.text, splices)))
 
 
-def _unwrap_all(outline: Outline, helpers: Collection[str]) -> SourceFile:
+def _unwrap_all(outline: Outline, helpers: Collection[str], limit: int) -> SourceFile:
     while calls := _next_calls(outline, helpers):
-        splices = [splice for call in calls for splice in unwrap(outline, call, helpers)]
+        splices = [splice for call in calls for splice in unwrap(outline, call, helpers, limit)]
         outline = Outline(edited(outline.source, splices))
     return outline.source
 
@@ -54,7 +54,7 @@ def _join_lines(outline: Outline, helpers: Collection[str], limit: int) -> list[
         if any(outline.text.endswith(_KEEPS_LINES, *outline.span(call)) for call in calls):
             continue
         if line := long_lines.joined(outline.text[start:end], indent, limit):
-            bare = _unwrap_all(Outline(SourceFile("", line.encode())), helpers).text
+            bare = _unwrap_all(Outline(SourceFile("", line.encode())), helpers, limit).text
             whole_line = outline.starts_line(start) and outline.line_end(end)[0] == end
             if whole_line and long_lines.width(indent + bare) <= limit:
                 splices.append(replace(start, end, line))

@@ -10,6 +10,7 @@ from codemod.rewrite.literals import is_string, literals
 from codemod.rewrite.outline import Outline
 from codemod.rewrite.precedence import SUM, needs_parentheses
 from codemod.rewrite.splice import Span, Splice, replace
+from codemod.rewrite.spread import draw_in
 
 # We join what looks like a string that we split, or a line that we broke. Where the original
 # looked like that already, the call's arguments end in one of these.
@@ -17,13 +18,16 @@ KEEP_ALL, KEEP_LINES = ",", ", "
 _OPEN_ESCAPE = re.compile(r"\\[0-7]{1,2}\Z")  # a digit after it would become part of it
 
 
-def unwrap(outline: Outline, call: ast.Call, helpers: Collection[str]) -> list[Splice]:
+def unwrap(outline: Outline, call: ast.Call, helpers: Collection[str], limit: int) -> list[Splice]:
     parent = outline.parents[call]
     if isinstance(parent, ast.Expr) and is_mark_line(parent, helpers):
         return remove_statement(outline, parent)
     if outline.text.endswith(KEEP_ALL + ")", *outline.span(call)):
         return _bare_value(outline, call, enclosed=bool(outline.parentheses(call)))
-    return _ungroup(outline, call) or _rejoin(outline, call) or _bare_value(outline, call)
+    if splices := _ungroup(outline, call) or _rejoin(outline, call):
+        return splices
+    binds = needs_parentheses(call.args[0], call, parent) and not outline.parentheses(call)
+    return ([] if binds else draw_in(outline, call, limit)) or _bare_value(outline, call)
 
 
 def remove_statement(outline: Outline, statement: ast.stmt) -> list[Splice]:

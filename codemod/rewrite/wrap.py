@@ -7,15 +7,21 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from codemod.analysis.edits import GroupItems, Helper, MarkBefore
+from codemod.rewrite.long_lines import width
+from codemod.rewrite.outline import Outline
 from codemod.rewrite.precedence import needs_parentheses
 from codemod.rewrite.splice import Refused, Span, Splice, surround
+from codemod.rewrite.spread import should_spread, spread
 from codemod.rewrite.unwrap import KEEP_ALL, KEEP_LINES
 from codemod.rewrite.writer import Writer
 
 Forms = Iterator[list[Splice]]
 
 
-def wrap(writer: Writer, value: ast.expr, helpers: Sequence[Helper], depth: int = 0) -> Forms:
+def wrap(
+    writer: Writer, value: ast.expr, helpers: Sequence[Helper], depth: int = 0, alone: bool = False
+) -> Forms:
+    """`alone` says that no other edit lies in the value, so that its lines can be indented."""
     outline = writer.outline
     span, parent = outline.span(value), outline.parents[value]
     _refuse_inside_f_string(writer, value, helpers)
@@ -23,8 +29,30 @@ def wrap(writer: Writer, value: ast.expr, helpers: Sequence[Helper], depth: int 
         on_own_lines = outline.starts_line(span[0])
         if on_own_lines or needs_parentheses(value, value, parent):
             yield reuse_parentheses(writer, span, pair, helpers)
+    function, arguments = writer.names[helpers[0].function], writer.arguments(helpers[0])
+    can_spread = alone and len(helpers) == 1 and not outline.text[span[0] - 1 : span[0]].isalnum()
+    if can_spread and should_spread(outline, value, bool(arguments)):
+        yield from spread(outline, value, function, arguments, depth)
     for ending in ("", KEEP_ALL):
         yield surround(span, *writer.around(helpers, span[0], ending), depth)
+    if can_spread and _ends_an_inner_line(writer, value):
+        yield from spread(outline, value, function, arguments, depth)
+
+
+def _ends_an_inner_line(writer: Writer, value: ast.expr) -> bool:
+    """Then a formatter breaks the line at our call. `long_lines` has one-line statements."""
+    outline = writer.outline
+    statement, end = outline.statement(value), outline.span(value)[1]
+    if value.lineno != value.end_lineno or statement.lineno == statement.end_lineno:
+        return False
+    rest = outline.text[end : outline.line_end(end)[0]]
+    if rest == "(":  # a callee reads better on one line, unless the file keeps to the limit
+        return all(width(line) <= writer.line_length for line in _code_lines(outline))
+    return rest in ("", ",")
+
+
+def _code_lines(outline: Outline) -> list[str]:
+    return [line.rstrip() for line in outline.code.splitlines() if '"' not in line]
 
 
 def reuse_parentheses(

@@ -12,8 +12,8 @@ from codemod.source.file import Unreadable
 
 
 class Writer:
-    def __init__(self, outline: Outline, names: Mapping[str, str]) -> None:
-        self.outline = outline
+    def __init__(self, outline: Outline, names: Mapping[str, str], line_length: int) -> None:
+        self.outline, self.line_length = outline, line_length
         self.names = names  # a helper's name -> its name in this file
 
     def around(self, helpers: Sequence[Helper], at: int, ending: str = "") -> tuple[str, str]:

@@ -11,6 +11,12 @@ from tests.support.rewriting import KEEP_ROLE, PREFIX, SEND, Project
 UNTIL = Helper("static_until", ("\nQ:",))
 
 
+def assert_is_formatted(text):
+    assert max(map(len, text.splitlines())) <= 88
+    command = [sys.executable, "-m", "ruff", "format", "--isolated", "-"]
+    assert subprocess.check_output(command, input=text, text=True) == text
+
+
 @pytest.fixture
 def check(tmp_path):
     def check(before, edits, after):
@@ -213,9 +219,51 @@ def test_a_line_that_grows_too_long_is_broken_as_ruff_would(tmp_path, line, valu
     code = f"async def f():\n    {line}\n"
     project = Project(tmp_path, {"app.py": code})
     project.rewrite(project.wrap(value))
-    assert max(map(len, project.text().splitlines())) <= 88
-    command = [sys.executable, "-m", "ruff", "format", "--isolated", "-"]
-    assert subprocess.check_output(command, input=project.text(), text=True) == project.text()
+    assert_is_formatted(project.text())
+    project.revert()
+    assert project.text() == code
+
+
+LONG = "a_name_that_is_long_enough_to_fill_most_of_a_line_all_by_itself"
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "helper"),
+    [
+        ("x = T.format(\n    a=a,\n    q=q,\n)\n", "T.format...", UNTIL),
+        ("x = T.format(\n    a=a,\n)\n", "T.format...", PREFIX),
+        ('x = f"""Rules.\n  Q: {q}"""\n', 'f"""...', UNTIL),
+        ('x = dedent(\n    """\n    Rules.\n    """,\n    q,\n)\n', "dedent...", UNTIL),
+        ('send(\n    "a"  # why\n    f"{q}",\n    n,\n)\n', '"a"...', UNTIL),
+        (f"send(\n    content=T % {LONG},\n)\n", "T %...", UNTIL),
+        (f"send(\n    content=TEMPLATE % {LONG},\n)\n", "TEMPLATE %...", KEEP_ROLE),
+        (f"reply = {LONG}.create(\n    model=m,\n)\n", f"{LONG}.create", SEND),
+    ],
+)
+def test_a_call_in_a_statement_of_several_lines_is_laid_out_as_ruff_would(
+    tmp_path, code, value, helper
+):
+    project = Project(tmp_path, {"app.py": code})
+    project.rewrite(project.wrap(value, helper))
+    assert_is_formatted(project.text())
+    project.revert()
+    assert project.text() == code
+
+
+def test_a_long_value_is_not_indented(check):
+    arguments = "".join(f"    a{n}=a,\n" for n in range(12))
+    check(
+        f"x = t(\n{arguments})\n",
+        lambda project: project.wrap("t(...", UNTIL),
+        f'x = static_until(t(\n{arguments}), "\\nQ:")\n',
+    )
+
+
+def test_a_split_takes_a_form_that_fits(tmp_path):
+    code = f'prompt = f"{{A}}\\nQ: {{{LONG}}}"\n'
+    project = Project(tmp_path, {"app.py": code})
+    project.rewrite(project.split("\nQ"))
+    assert_is_formatted(project.text())
     project.revert()
     assert project.text() == code
 

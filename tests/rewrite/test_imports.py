@@ -74,6 +74,15 @@ def test_a_late_import_is_excused_as_its_neighbours_are(tmp_path):
     assert project.text() == before
 
 
+def test_an_import_that_a_path_edit_makes_late_is_excused(tmp_path):
+    before = "import sys\n\nHERE = '.'\nsys.path.append(HERE)\n\nx = A\n"
+    project = Project(tmp_path, {"app.py": before})
+    project.rewrite(project.wrap("A"))
+    assert f"(HERE)\n\n{IMPORT}  # noqa: E402\n" in project.text()
+    project.revert()
+    assert project.text() == before
+
+
 def test_a_packages_init_runs_no_earlier_than_it_did(tmp_path):
     before = (
         "import os\n\nos.environ['KEY'] = '1'\n\nfrom zebra import z\nfrom shop.a import a\n\nA\n"

@@ -50,6 +50,11 @@ PROJECTS = {
         ["api/app/prompt_layout.py"],
         ["api: -m app.a.b"],
     ),
+    "a file in a namespace package that nothing imports yet": (
+        {"main.py": "import lib.a\n", "lib/a.py": "", "lib/b.py": USE},
+        ["lib/prompt_layout.py"],
+        [".: -m lib.b"],
+    ),
     "a stray __init__ above the real top": (
         {
             "api/__init__.py": INIT,

@@ -35,6 +35,8 @@ CONTEXTS = [
     "x = str(@)",
     "x = str(\n    @\n)",
     "x = dict(role=a, content=@)",
+    "x = dict(\n    role=a,\n    content=a_name_that_makes_the_line_rather_long + @,\n)",
+    "x = str(\n    @,\n).strip(\n    a,\n\n)",
     "x = {\n    'content': @,\n}",
     "x = '-'.join([@, (a), b])",
     "x = '-'.join((a, @, b))",
