@@ -10,7 +10,7 @@ import typer
 
 from codemod.cli import options as shared
 from codemod.cli import validate_options as own
-from codemod.cli.faults import show_errors, show_faults
+from codemod.cli.faults import show_faults, show_tree_faults
 from codemod.cli.output import Format, check_output, deliver, format_of, rendered
 from codemod.cli.terminal import progress
 from codemod.errors import UserError
@@ -62,6 +62,7 @@ def validate(
     simulated. With --live they are measured, and so are latency and quality.
     """
     from codemod.provider.models import DEFAULT_MODEL
+    from codemod.runtime.prompt_layout import Layout
     from codemod.traffic.read import Traffic
     from codemod.validation import levels
     from codemod.validation.estimate import estimate
@@ -112,31 +113,31 @@ def validate(
     cases: Iterable[Case]
     project = None
     if before and after:
-        source = Traffic([before])
-        cases = Given(source, Traffic([after]), adapt_params=bool(adapt_params))
+        source, code = Traffic([before]), options.migrated(Layout(adapt_params=bool(adapt_params)))
+        cases = Given(source, Traffic([after]), code)
     else:
         project = Project(paths or [], exclude=exclude, adapt_params=adapt_params, **layout)
-        chosen = project.settings.layout
-        adapt_params, source = chosen.adapt_params, Traffic(traffic or [])
-        cases = Paired(source, chosen, project.sites, gated=not options.is_earlier_model)
-        options = replace(
-            options, try_breakpoints=not chosen.breakpoints, known_text=project.known_text
-        )
+        source, code = Traffic(traffic or []), options.migrated(project.settings.layout)
+        with progress("Tracing prompts"):
+            cases = Paired(source, code, project.sites)
+        options = replace(options, try_breakpoints=not code.layout.breakpoints, known=project.known)
 
     if live:
-        result = _measured(cases, options, adapt_params=bool(adapt_params), **replay)
+        result = _measured(cases, options, adapt_params=code.layout.adapt_params, **replay)
     else:
         with progress("Simulating"):
             if project and not traffic:
-                made_up = estimate(project.sites(), chosen, gated=not options.is_earlier_model)
-                result = levels.estimated(made_up, options)
+                result = levels.estimated(estimate(project.sites, code), options)
             else:
                 result = levels.simulated(cases, options)
     limits = Thresholds(min_cached, min_saving, max_cost_per_1000, max_quality_drop)
-    result = replace(result, faults=source.faults, checks=check(result, limits))
+    pending = tuple(dict.fromkeys(project.pending())) if project else ()
+    result = replace(result, faults=source.faults, checks=check(result, limits), pending=pending)
 
-    errors = project.errors if project and (paths or not traffic) else []
-    show_errors(errors)
+    errors = []
+    if project and (paths or not traffic):
+        errors = sorted(project.tree.errors)
+        show_tree_faults(project.tree, errors)
     show_faults(source.faults)
     deliver(_report(result, form or format_of(output), to_file=bool(output)), output)
     if errors or source.faults.files:

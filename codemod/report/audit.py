@@ -6,7 +6,17 @@ from dataclasses import asdict
 from typing import Any
 
 from codemod.report.caveats import left_out
-from codemod.report.document import Block, Bullets, Code, Document, Section, Table, Text, Verdict
+from codemod.report.document import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    Verdict,
+)
 from codemod.report.numbers import counted, percent, whole
 from codemod.report.routes import fork_diff, parting
 from codemod.report.validation_json import faults_json
@@ -20,11 +30,13 @@ def audit_json(audit: Audit) -> dict[str, Any]:
     routes = [
         {
             "name": route.name,
+            "begins": route.begins,
             "requests": route.requests,
             "models": route.models,
             "basis": route.basis,
             "usage": asdict(route.hits),
             **_rates(route.hits),
+            "simulated_token_hit_rate_on_gpt_5_6": route.cached_on_new_model,
             "distinct_system_messages": route.distinct_systems,
             "distinct_prefixes": route.distinct_prefixes,
             "distinct_keys": route.distinct_keys,
@@ -76,18 +88,18 @@ def _route(route: RouteAudit) -> Iterator[Block]:
         ["Model", Code(", ".join(route.models[:3]))],
         ["Input tokens read from the cache", percent(tokens)],
         ["Requests with a hit", percent(requests)],
-        [
-            f"Of the {hits.eligible:,} long enough for one",
-            percent(eligible) if hits.eligible else "–",
-        ],
+        ["Of those long enough for one", percent(eligible) if hits.eligible else "–"],
         ["Tokens written", written],
+        ["Read on GPT-5.6 as they are (simulated)", percent(route.cached_on_new_model)],
         ["Distinct system messages", whole(route.distinct_systems)],
         ["Distinct prefixes", whole(route.distinct_prefixes)],
         ["Distinct cache keys", whole(route.distinct_keys)],
     ]
+    if route.begins:
+        yield Paragraph(("Prompt: ", Code(route.begins)))
     yield Table([counted(route.requests, "request"), basis], rows)
     if route.fork:
-        yield fork_diff(f"Requests {parting(route.fork)}", route.fork, "one", "other")
+        yield fork_diff(f"Requests first differ {parting(route.fork)}.", route.fork, "one", "other")
     if advice := list(_advice(route)):
         yield Bullets(advice)
 

@@ -5,18 +5,23 @@ from collections.abc import Iterator
 from codemod.provider.parameters import Rejection
 from codemod.provider.prices import Price
 from codemod.report.document import Code, Text
-from codemod.report.numbers import counted, percent
+from codemod.report.numbers import counted, percent, whole
 from codemod.report.verdict import is_half_fix
 from codemod.traffic.faults import Faults
 from codemod.validation.results import Refused, Validation
 
-_NAMED = 5
+_NAMED, _PLACES = 5, 3
+_PENDING = {
+    "migrate": "Not migrated yet",
+    "reorder": "A changing value stands before static text",
+    "manual": "Not fixed automatically",
+}
 _ARMS = {"before": "unmigrated", "after": "migrated", "baseline": "baseline"}
 _SOURCES = {
-    "observed": "observed in migrated code",
-    "marker": "found by a marker",
-    "template": "found from a template",
-    "given": "given by --before and --after",
+    "observed": "as migrated code was seen to send them",
+    "marker": "by a marker",
+    "template": "by a template in the source",
+    "given": "by --before and --after",
     "unmatched": "unmatched, and so unchanged",
 }
 _CAVEATS = {
@@ -56,6 +61,7 @@ def warnings(validation: Validation) -> Iterator[Text]:
             f": first turns are {percent(first.cached_share)} cached, later turns "
             f"{percent(later.cached_share)}. The history is probably still before the cut.",
         )
+    yield from _pending(validation)
     if different := overall.texts.get("different"):
         yield f"The two arms do not hold the same text in {counted(different, 'request')}."
     if overall.texts.get("reordered") and not validation.measured:
@@ -75,11 +81,12 @@ def warnings(validation: Validation) -> Iterator[Text]:
     if after.disputed_tokens and after.cached_tokens:
         yield (
             f"{after.disputed_tokens / after.cached_tokens:.0%} of the migrated cached tokens "
-            "rest on a disputed rule: that the end of the system messages is written to the "
-            "cache. Published usage shows that it is; OpenAI's guide says that it is not. ",
+            "rest on a disputed rule: that the cache is written where the system messages end. "
+            "Published usage shows that it is; OpenAI's guide says not. ",
             Code("--breakpoints"),
             " does not depend on it.",
         )
+    yield from _measured(validation)
     if not validation.measured:
         doubts = [found for found in tally.refused if not found.rejection.certain]
         yield from (("May be rejected: ", *_refusal(found)) for found in doubts)
@@ -87,6 +94,38 @@ def warnings(validation: Validation) -> Iterator[Text]:
         yield ("No price is known for ", Code(model), ". Name one with ", Code("--price"), ".")
     if validation.faults:
         yield from left_out(validation.faults)
+
+
+def _pending(validation: Validation) -> Iterator[Text]:
+    assumed = "template" in validation.tally.overall.sources
+    endings: dict[str, tuple[str | Code, ...]] = {
+        "migrate": (". The figures take ", Code("codemod migrate"), " as done.")
+        if assumed
+        else (". Run ", Code("codemod migrate"), "."),
+        "reorder": (". Add ", Code("--reorder"), " to see what that would save."),
+        "manual": (". ", Code("codemod check"), " says what to do."),
+    }
+    for needs, subject in _PENDING.items():
+        places = [site.place for site in validation.pending if site.needs == needs]
+        if places:
+            named = [part for place in places[:_PLACES] for part in (", ", Code(place))]
+            more = f" and {len(places) - _PLACES:,} more" * (len(places) > _PLACES)
+            yield (f"{subject}: ", *named[1:], more, *endings[needs])
+
+
+def _measured(validation: Validation) -> Iterator[Text]:
+    arms = validation.tally.overall.arms
+    ours, theirs = arms["today"].input_tokens, arms["before"].input_tokens
+    if theirs is not None and ours != theirs:
+        yield (
+            f"The provider counted {whole(theirs)} unmigrated input tokens, and the simulated "
+            f"columns count {whole(ours)}. Compare measured with measured."
+        )
+    if arms["before"].is_bound or arms["after"].is_bound:
+        yield (
+            "The provider did not report cache writes. A cost is therefore given at most, as if "
+            "all that was not read was written, and a saving at least."
+        )
 
 
 def left_out(faults: Faults) -> Iterator[Text]:
@@ -102,10 +141,9 @@ def left_out(faults: Faults) -> Iterator[Text]:
 
 def method(validation: Validation) -> Iterator[Text]:
     tally = validation.tally
-    yield from validation.assumptions
     if validation.basis != "estimated" and tally.overall.sources:
         cuts = [f"{count:,} {_SOURCES[source]}" for source, count in tally.overall.sources.items()]
-        yield f"Cuts: {'; '.join(cuts)}."
+        yield f"Requests were paired: {'; '.join(cuts)}."
     for name, count in tally.caveats.items():
         yield _CAVEATS[name].format(counted(count, "request"))
     yield "Every arm starts with an empty cache, so a short sample understates the cached share."
@@ -120,6 +158,6 @@ def method(validation: Validation) -> Iterator[Text]:
 def _rates(price: Price) -> str:
     rates = price.rates
     return (
-        f", per million tokens: ${rates.input:g} plain, ${rates.read:g} cached, "
-        f"${rates.write:g} written ({price.source})."
+        f", in USD per million tokens: {rates.input:g} plain, {rates.read:g} cached, "
+        f"{rates.write:g} written ({price.source})."
     )

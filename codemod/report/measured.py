@@ -21,7 +21,6 @@ from codemod.validation.live.results import (
     Latency,
     Measured,
     Spread,
-    Stop,
 )
 
 _NONE = "–"
@@ -39,14 +38,13 @@ def measured_summary(measured: Measured) -> str:
     before, after = (sum(measured.failures[arm].values()) for arm in ("before", "after"))
     if before or after:
         sentences.append(f"Failed calls: {before:,} unmigrated, {after:,} migrated.")
-    if measured.stop is not Stop.DONE:
-        sentences.append(f"The run stopped early ({measured.stop}).")
     return " ".join(sentences)
 
 
 def measured_sections(measured: Measured) -> Iterator[Section]:
-    yield Section("Latency", list(_latency(measured)))
-    yield Section("Quality", list(_quality(measured)))
+    if any(request.answered for request in measured.requests):
+        yield Section("Latency", list(_latency(measured)))
+        yield Section("Quality", list(_quality(measured)))
     yield Section("The live run", list(_run(measured)))
 
 
@@ -61,7 +59,9 @@ def _comparisons(measured: Measured) -> dict[str, Comparison]:
 
 
 def _change(difference: Difference | None) -> str:
-    if difference is None or difference.interval is None:
+    if difference is None:
+        return "not measured"
+    if difference.interval is None:
         return "too few requests to tell"
     low, high = difference.interval
     if low <= 0 <= high:
@@ -81,6 +81,7 @@ def _latency(measured: Measured) -> Iterator[Block]:
         ]
         for name, found in named.items()
         for when, label in (("overall", "all"), ("cold", "cold"), ("warm", "warm"))
+        if getattr(found.before, when) or getattr(found.after, when)
     ]
     head = ["Milliseconds", "Unmigrated median", "p95", "calls", "Migrated median", "p95", "calls"]
     yield Table(head, rows, stressed=4)
@@ -155,7 +156,8 @@ def _run(measured: Measured) -> Iterator[Block]:
         rows = [[str(kind), *(whole(arm.get(kind, 0)) for arm in arms)] for kind in kinds]
         yield Table(["Failed calls", "Unmigrated", "Migrated", "Baseline"], rows)
     spend = measured.spend
-    cost = f"It spent {dollars(spend.reported)} of a budget of {dollars(spend.limit)}"
+    spent = "at most " * bool(spend.assumed) + dollars(spend.reported + spend.assumed)
+    cost = f"It spent {spent} of a budget of {dollars(spend.limit)}"
     if spend.assumed:
-        cost += f", and at most {dollars(spend.assumed)} more on calls that reported no usage"
+        cost += ". A token count that the provider did not give is priced at its worst"
     yield Bullets([f"{cost}.", *([] if kinds else ["No call failed."]), *measured.notes])

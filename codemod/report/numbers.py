@@ -14,6 +14,8 @@ def percent(share: float | None) -> str:
 def dollars(amount: float | None) -> str:
     if amount is None:
         return _UNKNOWN
+    if 0 < amount < 0.0001:
+        return "under $0.0001"
     return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 

@@ -21,8 +21,15 @@ from codemod.validation.totals import Arm, Totals
 
 Labels = Mapping[Arm, str]
 _LISTED_ROUTES, _QUOTED_LINES = 20, 15
+
+
+def cost(totals: Totals) -> str:
+    """Of 1,000 requests."""
+    return "at most " * totals.is_bound + dollars(totals.cost_per_1000)
+
+
 _ROWS: dict[str, Callable[[Totals], str]] = {
-    "Input cost per 1,000 requests": lambda t: dollars(t.cost_per_1000),
+    "Input cost per 1,000 requests": cost,
     "Cached share of input": lambda t: percent(t.cached_share),
     "Cached tokens": lambda t: whole(t.cached_tokens),
     "Written tokens": lambda t: whole(t.cache_write_tokens),
@@ -54,7 +61,7 @@ def charts(arms: Arms, labels: Labels) -> Charts:
         totals = arms[arm]
         length = (totals.cost_per_1000 or 0) / (most or 1)
         kind = "accent" if arm == "after" else "plain"
-        costs.append(Bar(label, [(kind, length)], dollars(totals.cost_per_1000)))
+        costs.append(Bar(label, [(kind, length)], cost(totals)))
         counts = (totals.cached_tokens, totals.cache_write_tokens, totals.plain_tokens)
         shares = [totals.share(count) or 0 for count in counts]
         parts = list(zip(("cached", "written", "plain"), shares, strict=True))
@@ -72,7 +79,7 @@ def routes_table(routes: Sequence[Route]) -> Iterator[Block]:
                 Code(route.name),
                 whole(after.requests),
                 f"{percent(before.cached_share)} → {percent(after.cached_share)}",
-                f"{dollars(before.cost_per_1000)} → {dollars(after.cost_per_1000)}",
+                f"{cost(before)} → {cost(after)}",
                 f"{route.figures.prefixes['before']:,} → {route.figures.prefixes['after']:,}",
             ]
         )
@@ -84,6 +91,8 @@ def routes_table(routes: Sequence[Route]) -> Iterator[Block]:
 
 def token_diffs(route: Route) -> Iterator[Block]:
     diff, figures = route.diff, route.figures
+    if diff.begins:
+        yield Paragraph(("Prompt: ", Code(diff.begins)))
     yield Paragraph(_what_changes(figures))
     if diff.cut:
         moved = f" In this request {counted(diff.moved_tokens, 'token')} left the system role."
@@ -97,19 +106,27 @@ def token_diffs(route: Route) -> Iterator[Block]:
         yield Quote(
             lines[:_QUOTED_LINES] + [Code(f"… and {counted(more, 'line')} more")] * (more > 0)
         )
-    forks = {"Unmigrated, two": diff.before, "Migrated, the same two": diff.after}
-    if not figures.changed:  # of interest only if the cache is missed
-        forks = {"Two": diff.before} if figures.arms["after"].cache_write_tokens else {}
-    for subject, fork in forks.items():
-        if fork:
-            yield fork_diff(f"{subject} requests {parting(fork)}", fork, "one", "other")
+    old, new = diff.before, diff.after
+    captions = []
+    if old and not figures.changed:
+        if figures.arms["after"].cache_write_tokens:  # else there is no miss to explain
+            captions = [(f"Two requests first differ {parting(old)}.", old)]
+    elif old and new and (old.common, old.first, old.second) == (new.common, new.first, new.second):
+        where = f"unmigrated {parting(old)}; migrated {parting(new)}"
+        captions = [(f"Two requests first differ here: {where}.", old)]
+    elif old and new:
+        captions = [
+            (f"Unmigrated, two requests first differ {parting(old)}.", old),
+            (f"Migrated, the same two first differ {parting(new)}.", new),
+        ]
+    yield from (fork_diff(caption, fork, "one", "other") for caption, fork in captions)
 
 
 def parting(fork: Fork) -> str:
     """The role is only named if it is one of the API's own."""
     places = {role: f"a {role} message" for role in ("system", "developer", "user", "tool")}
     places |= {"assistant": "an assistant message", "tools": "the tools or the schema"}
-    return f"first differ at token {fork.position + 1:,}, in {places.get(fork.role, 'a message')}."
+    return f"at token {fork.position + 1:,}, in {places.get(fork.role, 'a message')}"
 
 
 def fork_diff(caption: Text, fork: Fork, first: str, second: str) -> TokenDiff:

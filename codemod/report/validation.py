@@ -8,7 +8,7 @@ from codemod.report.measured import measured_sections
 from codemod.report.numbers import whole
 from codemod.report.routes import Labels, charts, figures_table, routes_table, token_diffs
 from codemod.report.verdict import verdict_of
-from codemod.validation.results import Tally, Validation
+from codemod.validation.results import Route, Tally, Validation
 from codemod.validation.totals import Arm
 
 
@@ -29,14 +29,16 @@ def _blocks(validation: Validation) -> Iterator[Block]:
     ]
     yield from _listed("Thresholds", checks)
     yield from _listed("Worth knowing", caveats.warnings(validation))
+    if tally.overall.requests:
+        yield from _listed("Assumptions", validation.assumptions)
     if validation.measured:
         yield from measured_sections(validation.measured)
     yield from _routes(tally, labels)
     if tally.requests:
         yield Section("Each request", [_requests(tally)], folded=True)
-    # An estimate is only as good as its assumptions, so they are not folded away.
-    folded = validation.basis != "estimated"
-    yield Section("How this was worked out", [Bullets(list(caveats.method(validation)))], folded)
+    if tally.overall.requests:
+        method = Bullets(list(caveats.method(validation)))
+        yield Section("How this was worked out", [method], folded=True)
 
 
 def _labels(validation: Validation) -> Labels:
@@ -57,13 +59,18 @@ def _listed(title: str, items: Iterable[Text]) -> Iterator[Section]:
 
 def _routes(tally: Tally, labels: Labels) -> Iterator[Section]:
     if len(tally.routes) == 1:
-        yield Section("What moves", list(token_diffs(tally.routes[0])))
+        (route,) = tally.routes
+        yield Section(_heading(route), list(token_diffs(route)), folded=True)
     elif tally.routes:
         yield Section("Routes", list(routes_table(tally.routes)))
         for route in tally.routes:
-            blocks = [figures_table(route.figures, labels), *token_diffs(route)]
-            state = ": what moves" if route.figures.changed else ": unchanged"
-            yield Section(("Route ", Code(route.name), state), blocks, folded=True)
+            if route.figures.changed or route.figures.arms["after"].cache_write_tokens != 0:
+                blocks = [figures_table(route.figures, labels), *token_diffs(route)]
+                yield Section(_heading(route), blocks, folded=True)
+
+
+def _heading(route: Route) -> Text:
+    return ("What moves in " if route.figures.changed else "Nothing moves in ", Code(route.name))
 
 
 def _requests(tally: Tally) -> Table:

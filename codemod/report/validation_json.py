@@ -13,6 +13,7 @@ from codemod.validation.totals import Arm, Totals, saving
 
 VERSION = 1
 _COUNTS = ("input_tokens", "cached_tokens", "cache_write_tokens")
+_MORE_COUNTS = ("plain_tokens", "capacity_tokens", "disputed_tokens")
 
 
 def validation_json(validation: Validation) -> dict[str, Any]:
@@ -29,7 +30,9 @@ def validation_json(validation: Validation) -> dict[str, Any]:
             {**asdict(found.rejection), "requests": found.requests} for found in tally.refused
         ],
         "thresholds": [asdict(check) for check in validation.checks],
+        "pending": [asdict(site) for site in validation.pending],
         "warnings": [_plain(text) for text in caveats.warnings(validation)],
+        "assumptions": validation.assumptions,
         "method": [_plain(text) for text in caveats.method(validation)],
         "routes": [
             {
@@ -74,17 +77,24 @@ def _figures(figures: Figures) -> dict[str, Any]:
         }
         for arm, totals in figures.arms.items()
     }
-    saved = saving(figures.arms["before"], figures.arms["after"])
-    return {"saving": _rounded(saved), **arms, "pairing": figures.sources, "text": figures.texts}
+    before, after = figures.arms["before"], figures.arms["after"]
+    saved = _rounded(saving(before, after))
+    return {
+        "saving": None if before.is_bound or after.is_bound else saved,
+        "saving_at_least": saved,
+        **arms,
+        "pairing": figures.sources,
+        "text": figures.texts,
+    }
 
 
 def _totals(totals: Totals) -> dict[str, Any]:
     return {
-        **asdict(totals),
-        "input_cost_usd": _rounded(totals.input_cost_usd),
-        "plain_tokens": totals.plain_tokens,
+        **{name: getattr(totals, name) for name in ("requests", *_COUNTS, *_MORE_COUNTS)},
         "cached_share": _rounded(totals.cached_share),
-        "cost_per_1000_usd": _rounded(totals.cost_per_1000),
+        "input_cost_usd": None if totals.is_bound else _rounded(totals.most_cost),
+        "input_cost_at_most_usd": _rounded(totals.most_cost),
+        "cost_per_1000_usd": None if totals.is_bound else _rounded(totals.cost_per_1000),
     }
 
 
@@ -102,6 +112,7 @@ def _latency(measured: Measured, arm: Arm) -> dict[str, Any] | None:
 def _live(measured: Measured) -> dict[str, Any]:
     named = {"first_token": measured.first_token.difference, "total": measured.total.difference}
     return {
+        "host": measured.host,
         "stop": measured.stop,
         "spend_usd": asdict(measured.spend),
         "failures": measured.failures,

@@ -8,7 +8,7 @@ from os.path import commonprefix
 from codemod.provider.cache import BoundaryCache, PrefixCache, cache_for
 from codemod.provider.prompt import Prompt, read_prompt
 from codemod.provider.shape import MINIMUM, Shape, shape_of
-from codemod.traffic.excerpt import Fork, fork_of
+from codemod.traffic.excerpt import Fork, first_words, fork_of
 from codemod.traffic.faults import Faults
 from codemod.traffic.learn import Learner
 from codemod.traffic.masking import Public, Shared, is_sampled
@@ -53,10 +53,12 @@ class HotPrefix:
 @dataclass(frozen=True)
 class RouteAudit:
     name: str
+    begins: str  # the prompt's first words
     requests: int
     models: tuple[str, ...]
     basis: str  # of `hits`: reported, or simulated where no row has usage
     hits: Hits
+    cached_on_new_model: float  # the simulated share of input, if GPT-5.6 got these requests
     distinct_systems: int
     distinct_prefixes: int
     distinct_keys: int
@@ -96,6 +98,7 @@ class _Heat:
 class _Route:
     def __init__(self) -> None:
         self.reported, self.simulated = Hits(), Hits()
+        self.read_on_new_model = 0
         self.models: Counter[str] = Counter()
         self.systems: set[int] = set()
         self.prefixes: Counter[bytes] = Counter()
@@ -141,10 +144,12 @@ class _Route:
         peaks = sorted(self.heat.peaks.items(), key=lambda item: -item[1])
         return RouteAudit(
             name=name,
+            begins=first_words(self.first, public) if self.first else "",
             requests=self.simulated.requests,
             models=tuple(model for model, _ in self.models.most_common()),
             basis="reported" if self.reported.requests else "simulated",
             hits=self.reported if self.reported.requests else self.simulated,
+            cached_on_new_model=self.read_on_new_model / self.simulated.input_tokens,
             distinct_systems=len(self.systems - {hash(())}),
             distinct_prefixes=len(self.prefixes),
             distinct_keys=len(self.keys),
@@ -166,6 +171,7 @@ def _gather(rows: Iterator[tuple[float, Row]]) -> dict[str, _Route]:
     router = Router()
     routes: defaultdict[str, _Route] = defaultdict(_Route)
     caches: dict[str, BoundaryCache | PrefixCache] = {}
+    new_model = BoundaryCache()
     for now, row in rows:
         prompt = read_prompt(row.body)
         shape = shape_of(row.body, prompt)
@@ -174,5 +180,7 @@ def _gather(rows: Iterator[tuple[float, Row]]) -> dict[str, _Route]:
             caches[model] = cache_for(model)
         outcome = caches[model].send(shape, now)
         usage = Usage(shape.tokens, outcome.cached, outcome.written)
-        routes[router.route(row, prompt)].add(row, prompt, shape, usage)
+        route = routes[router.route(row, prompt)]
+        route.add(row, prompt, shape, usage)
+        route.read_on_new_model += new_model.send(shape, now).cached
     return routes

@@ -14,6 +14,7 @@ from codemod.traffic.masking import Public
 Kind = Literal["text", "masked", "role", "breakpoint"]
 _LEFT, _RIGHT = 9, 9
 _LONGEST = 40  # characters shown of one token or role
+_FIRST_WORDS = 60  # characters
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,13 @@ def fork_of(first: Prompt, second: Prompt, public: Public) -> Fork | None:
                 second=tuple(islice(_tokens(theirs[at:]), _RIGHT)),
             )
     return None
+
+
+def first_words(prompt: Prompt, public: Public) -> str:
+    """To know a prompt by. Empty if they may not be shown."""
+    line = "".join(m.text for m in prompt.opening[:1]).strip().partition("\n")[0]
+    words = line[: public.length(line)].strip()
+    return words if len(words) <= _FIRST_WORDS else words[: _FIRST_WORDS - 1].rstrip() + "…"
 
 
 def _items(prompt: Prompt, public: Public) -> Iterator[_Item]:

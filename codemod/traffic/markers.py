@@ -29,13 +29,19 @@ def best_markers(texts: Sequence[str]) -> tuple[str, ...]:
     current = [len(text) for text in texts]
     while cuts and len(chosen) < _MOST:
         tried = {marker: list(map(min, current, places)) for marker, places in cuts.items()}
-        # A heading reads better than the end of the text before it, and survives edits to it.
-        best = max(tried, key=lambda m: _reused(texts, tried[m]) / (_WORTH if _AFTER in m else 1))
+        best = max(tried, key=lambda marker: _reused(texts, tried[marker]) * _merit(marker))
         if _reused(texts, tried[best]) <= _reused(texts, current) * _WORTH:
             break
         chosen.append(best)
         current = tried[best]
     return tuple(chosen)
+
+
+def _merit(marker: str) -> float:
+    """A heading should go with its section, and outlives edits to the text before it."""
+    if marker.endswith(_AFTER):
+        return 1 / _WORTH
+    return _WORTH if marker.lstrip().startswith(("#", "<")) else 1
 
 
 def cut_at(text: str, *markers: str) -> int:

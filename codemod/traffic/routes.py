@@ -23,6 +23,9 @@ class Router:
             self._names.add(name)
         return name if name in self._names else _OVERFLOW
 
+    def made_up(self, name: str) -> bool:
+        return name in self._phrases
+
     def _guess(self, prompt: Prompt) -> str:
         text = "".join(message.text for message in prompt.system or prompt.opening)
         if not prompt.system and len(text) < _END:

@@ -1,19 +1,24 @@
 """Picks two requests of a route, and shows what the migration does to their tokens."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from codemod.provider.prompt import SYSTEM_ROLES, Prompt, read_prompt
 from codemod.provider.shape import Shape, shape_of
 from codemod.provider.tokens import encode
-from codemod.traffic.excerpt import fork_of
+from codemod.traffic.excerpt import first_words, fork_of
 from codemod.traffic.masking import Public, Shared, is_sampled, lines_of
 from codemod.validation.results import Diff
 
-# For a request's body: texts that are known to be static, and whether they are all that is.
-KnownText = Callable[[dict[str, Any]], tuple[Sequence[str], bool]]
+
+@dataclass(frozen=True)
+class Known:
+    """What source and markers say of a request."""
+
+    static: Sequence[str] = ()
+    place: str | None = None  # of its template. With one, `static` is all of the literal text.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,16 +78,21 @@ class Examples:
         self._second, self._rank = (before, after), rank
         return True
 
-    def diff(self, known_text: KnownText, *, show_text: bool) -> Diff:
+    @property
+    def body(self) -> dict[str, Any]:
+        assert self._first
+        return self._first[0].body
+
+    def diff(self, known: Known, *, show_text: bool) -> Diff:
         assert self._first
         before, after = (view.prompt for view in self._first)
-        known, complete = known_text(self._first[0].body)
-        heads = lines_of(known) | (self._static if complete else self._either).heads
+        heads = lines_of(known.static) | (self._static if known.place else self._either).heads
         public = Public(heads, everything=show_text)
         moved = _left_system(before, after)
         static = Public(heads)
         lines = [line[: static.length(line)].strip() for line in moved.split("\n")]
         return Diff(
+            begins=first_words(before, public),
             cut=fork_of(before, after, public),
             before=self._second and fork_of(before, self._second[0].prompt, public),
             after=self._second and fork_of(after, self._second[1].prompt, public),

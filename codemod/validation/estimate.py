@@ -8,9 +8,8 @@ from typing import Any
 from codemod.analysis.sites import Cause, Piece, Site, Status
 from codemod.provider.parameters import UNKNOWN, Rejection, rejected
 from codemod.provider.tokens import count
-from codemod.runtime.prompt_layout import Layout
 from codemod.traffic.row import Row
-from codemod.validation.pairing import Case, case_of
+from codemod.validation.pairing import Case, Migrated
 from codemod.validation.results import Refused
 from codemod.validation.templates import confirmed_cut, is_cut, split
 
@@ -20,35 +19,40 @@ _GAP = 10  # seconds between the requests of one prompt
 _QUESTION = 50  # tokens, also of a hole that nothing more is known about
 _SIZES = {Cause.HISTORY: 300, Cause.RETRIEVED: 1000, Cause.INPUT: _QUESTION, None: _QUESTION}
 _SMALL = 5  # tokens of a name, an id or a clock
-_LEFT_OUT = (Status.OK, Status.TOO_SHORT, Status.OTHER_PROVIDER, Status.IGNORED)
+_LEFT_OUT = (
+    Status.OK,
+    Status.TOO_SHORT,
+    Status.OTHER_PROVIDER,
+    Status.IGNORED,
+    Status.NEEDS_MARKER,
+)
 
 
 @dataclass(frozen=True)
 class Estimate:
     sites: tuple[Site, ...]
-    layout: Layout
-    gated: bool
+    code: Migrated
 
     def __iter__(self) -> Iterator[Case]:
         names = _names(self.sites)
         for number in range(REQUESTS):
-            for site, name in zip(self.sites, names, strict=True):
-                yield self._case(site, name, number)
+            for index, (site, name) in enumerate(zip(self.sites, names, strict=True)):
+                yield self._case(site, name, f"{number:03}{index:03}", number * _GAP)
 
-    def _case(self, site: Site, name: str, number: int) -> Case:
-        texts = [_filled(piece, number) for piece in site.template]
-        lead = "".join(_filled(piece, number) for piece in site.lead)
+    def _case(self, site: Site, name: str, serial: str, time: int) -> Case:
+        texts = [_filled(piece, serial) for piece in site.template]
+        lead = "".join(_filled(piece, serial) for piece in site.lead)
         messages = [{"role": "system", "content": lead}] if lead else []
         index = len(messages)
         messages.append({"role": site.role, "content": "".join(texts)})
         if site.role != "user":
-            messages.append({"role": "user", "content": _filler(number, _QUESTION)})
+            messages.append({"role": "user", "content": _filler(serial, _QUESTION)})
         body = {"model": _model(site), "messages": messages, **_preamble(site)}
         cut = None
         if is_cut(site):
-            cut = confirmed_cut(body, index, split(site, texts), site, self.layout)
-        row = Row(body, str(site.place), time=number * _GAP, route=name)
-        return case_of(row, cut, "template", self.layout if self.gated else None)
+            cut = confirmed_cut(body, index, split(site, texts), site, self.code.layout)
+        row = Row(body, str(site.place), time=time, route=name)
+        return self.code.case(row, cut, "template")
 
     def refused(self, model: str) -> tuple[Refused, ...]:
         """From the sends' arguments, which made-up requests do not have."""
@@ -59,8 +63,10 @@ class Estimate:
                 values: dict[str, Any] = {
                     p.name: UNKNOWN if p.literal is None else p.literal for p in send.parameters
                 }
+                if "reasoning.effort" in values:
+                    values["reasoning"] = {"effort": values["reasoning.effort"]}
                 own |= set(rejected(values, send.api, model))
-            repairs = self.layout.adapt_params
+            repairs = self.code.layout.adapt_params
             found.update(r for r in sorted(own, key=str) if not (repairs and r.repaired))
         return tuple(Refused(rejection, sites * REQUESTS) for rejection, sites in found.items())
 
@@ -88,9 +94,14 @@ class Estimate:
         return tuple(stated)
 
 
-def estimate(sites: Sequence[Site], layout: Layout, *, gated: bool = True) -> Estimate:
-    varying = [site for site in sites if site.status not in _LEFT_OUT and site.cut is not None]
-    return Estimate(tuple(varying), layout, gated)
+def estimate(sites: Sequence[Site], code: Migrated) -> Estimate:
+    varying = {
+        (site.place, site.lead, site.template): site
+        for site in sites
+        if site.status not in _LEFT_OUT
+        and not all(piece.verdict.static for piece in site.lead + site.template)
+    }
+    return Estimate(tuple(varying.values()), code)
 
 
 def _names(sites: Sequence[Site]) -> list[str]:
@@ -103,15 +114,15 @@ def _names(sites: Sequence[Site]) -> list[str]:
     return names
 
 
-def _filled(piece: Piece, number: int) -> str:
+def _filled(piece: Piece, serial: str) -> str:
     if piece.verdict.static:
         return piece.text
-    return _filler(number, _SIZES.get(piece.cause, _SMALL))
+    return _filler(serial, _SIZES.get(piece.cause, _SMALL))
 
 
-def _filler(number: int, tokens: int) -> str:
-    """Its first token differs from that of every other request."""
-    return f"{number:03}" + " word" * (tokens - 1)
+def _filler(serial: str, tokens: int) -> str:
+    """`serial` is two tokens that no other request has."""
+    return serial + " word" * (tokens - 2)
 
 
 def _preamble(site: Site) -> dict[str, Any]:
@@ -120,7 +131,7 @@ def _preamble(site: Site) -> dict[str, Any]:
     size = site.static_tokens - count(static) - count("".join(piece.text for piece in site.lead))
     for name in ("tools", "functions", "response_format", "text_format", "text"):
         if size > _QUESTION and any(send.parameter(name) for send in site.sends):
-            filler = {"type": "json_schema", "description": _filler(0, size - 10)}
+            filler = {"type": "json_schema", "description": _filler("", size - 8)}
             return (
                 {"tools": [filler]}
                 if name in ("tools", "functions")

@@ -1,11 +1,11 @@
 """Makes the after arm of each request, with the generated module's own code."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
-from codemod.analysis.sites import Site
+from codemod.analysis.sites import Site, Status
 from codemod.errors import UserError
 from codemod.provider.prompt import read_prompt
 from codemod.runtime.prompt_layout import Cut, Layout, adapt, arrange, find_cut
@@ -24,14 +24,25 @@ class Case:
     reported: Mapping[Arm, Usage] | None = None
 
 
-def case_of(row: Row, cut: Cut | None, source: str, layout: Layout | None) -> Case:
-    """Without a layout the gate is off."""
-    body = adapt(row.body) if layout and layout.adapt_params else row.body
-    if cut is None or layout is None:
-        return Case(Pair(row, row.body, body, source), body)
-    after = arrange(body, cut, layout)
-    marked = after if layout.breakpoints else arrange(body, cut, layout._replace(breakpoints=True))
-    return Case(Pair(row, row.body, after, source), marked)
+@dataclass(frozen=True)
+class Migrated:
+    """What migrated code does with a request for the new model."""
+
+    layout: Layout
+    model: str
+    gated: bool = True  # False for a model that it leaves alone
+
+    def adapted(self, body: dict[str, Any]) -> dict[str, Any]:
+        return adapt(body, self.model) if self.gated and self.layout.adapt_params else body
+
+    def case(self, row: Row, cut: Cut | None, source: str) -> Case:
+        body, layout = self.adapted(row.body), self.layout
+        if cut is None or not self.gated:
+            return Case(Pair(row, row.body, body, source), body)
+        after = marked = arrange(body, cut, layout)
+        if not layout.breakpoints:
+            marked = arrange(body, cut, layout._replace(breakpoints=True))
+        return Case(Pair(row, row.body, after, source), marked)
 
 
 @dataclass(frozen=True)
@@ -39,22 +50,30 @@ class Paired:
     """Traffic, cut where it was seen to be cut, else at a marker, else by a template."""
 
     traffic: Traffic
-    layout: Layout
-    sites: Callable[[], Sequence[Site]]  # asked only if a row needs them
-    gated: bool = True  # False for a model that migrated code leaves alone
+    code: Migrated
+    sites: Sequence[Site] = ()
 
     def __iter__(self) -> Iterator[Case]:
+        waiting = [site for site in self.sites if site.status is Status.NEEDS_BREAKPOINT]
         for row in self.traffic:
-            yield case_of(row, *self._cut(row), self.layout if self.gated else None)
+            cut, source = self._cut(row)
+            case = self.code.case(row, cut, source)
+            # Code that was migrated without --breakpoints has no mark at these sites to observe.
+            unmarked = waiting and row.observed and not cut
+            if unmarked and (found := match(row.body, waiting, self.code.layout)):
+                marked = self.code.case(row, found.cut, source).with_breakpoints
+                case = replace(case, with_breakpoints=marked)
+            yield case
 
     def _cut(self, row: Row) -> tuple[Cut | None, str]:
+        layout = self.code.layout
         if row.cut:
             return row.cut, "observed"
-        if self.layout.markers and (cut := find_cut(row.body, self.layout)):
+        if layout.markers and (cut := find_cut(row.body, layout)):
             return cut, "marker"
         if row.observed:
             return None, "observed"
-        if (sites := self.sites()) and (found := match(row.body, sites, self.layout)):
+        if self.sites and (found := match(row.body, self.sites, layout)):
             return found.cut, "template"
         return None, "unmatched"
 
@@ -65,7 +84,7 @@ class Given:
 
     before: Traffic
     after: Traffic
-    adapt_params: bool = False
+    code: Migrated  # only for its repairs
 
     def __iter__(self) -> Iterator[Case]:
         for before, after in zip_longest(self.before, self.after):
@@ -75,7 +94,7 @@ class Given:
                     f"{(before or after).source} has no partner: --before and --after must "
                     "hold the same requests in the same order"
                 )
-            body = adapt(after.body) if self.adapt_params else after.body
+            body = self.code.adapted(after.body)
             pair = Pair(before, before.body, body, "given")
             yield Case(pair, body if before.body == after.body else _marked(body))
         self._check()

@@ -8,11 +8,12 @@ from codemod.provider.parameters import Rejection
 from codemod.provider.prices import Price
 from codemod.traffic.excerpt import Fork
 from codemod.traffic.faults import Faults
-from codemod.validation.live.results import Measured
+from codemod.validation.live.results import Measured, Stop
 from codemod.validation.totals import Arm, Totals
 
 Basis = Literal["estimated", "simulated", "measured"]
 Arms = Mapping[Arm, Totals]
+_ENOUGH = 0.9  # of the requests that a live run sent
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Figures:
 class Diff:
     """From one request of a route, and from a second one to set against it."""
 
+    begins: str  # the prompt's first words
     cut: Fork | None  # before against after
     before: Fork | None  # the two requests, in each arm
     after: Fork | None
@@ -89,6 +91,14 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Pending:
+    """A prompt in the source that still misses the cache."""
+
+    place: str
+    needs: Literal["migrate", "reorder", "manual"]
+
+
+@dataclass(frozen=True)
 class Validation:
     basis: Basis
     tally: Tally
@@ -96,6 +106,20 @@ class Validation:
     faults: Faults | None = None
     measured: Measured | None = None
     checks: tuple[Check, ...] = ()
+    pending: tuple[Pending, ...] = ()
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why a live run does not stand for the traffic, if it does not."""
+        if self.measured is None:
+            return None
+        counted, requests = self.tally.overall.requests, self.measured.requests
+        if self.measured.stop is not Stop.DONE:
+            return f"it stopped early, with {counted:,} of {len(requests):,} requests measured"
+        sent = sum(bool(request.before or request.after) for request in requests)
+        if counted < _ENOUGH * sent:
+            return f"only {counted:,} of {sent:,} requests were answered, with usage, in both arms"
+        return None
 
     @property
     def blocked(self) -> bool:

@@ -1,21 +1,23 @@
 """Sends every arm of every request through its own model of the cache, and adds them up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 from codemod.provider.cache import BoundaryCache, PrefixCache, cache_for
 from codemod.provider.models import DEFAULT_MODEL, family, stops_at_boundaries
 from codemod.provider.parameters import Rejection, rejected
 from codemod.provider.prices import price_of
 from codemod.provider.prompt import api_of
+from codemod.runtime.prompt_layout import Layout
 from codemod.traffic.order import in_time_order
 from codemod.traffic.routes import Router
 from codemod.traffic.row import Usage
-from codemod.validation.diff import KnownText, View, view_of
+from codemod.validation.diff import Known, View, view_of
 from codemod.validation.ledger import Ledger, figures_of
-from codemod.validation.pairing import Case
+from codemod.validation.pairing import Case, Migrated
 from codemod.validation.results import Refused, Request, Route, Tally
 from codemod.validation.totals import Arm, Totals, totals_of
 
@@ -28,11 +30,14 @@ class Options:
     try_breakpoints: bool = True
     per_request: bool = False
     show_text: bool = False
-    known_text: KnownText = lambda _: ((), False)
+    known: Callable[[dict[str, Any]], Known] = lambda _: Known()  # of a request's body
 
     @property
     def is_earlier_model(self) -> bool:
         return not stops_at_boundaries(self.rules_of(self.model))
+
+    def migrated(self, layout: Layout) -> Migrated:
+        return Migrated(layout, self.model, gated=not self.is_earlier_model)
 
     def rules_of(self, model: str) -> str:
         """The model whose cache this one has. A deployment's price may say which it is."""
@@ -67,11 +72,13 @@ class _Run:
         for now, case in timed:
             self._add(case, now)
         options = self.options
+        known = {name: options.known(each.examples.body) for name, each in self.ledgers.items()}
+        names = self._names(known)
         routes = [
             Route(
-                name,
+                names[name],
                 figures_of([ledger], self.arms),
-                ledger.examples.diff(options.known_text, show_text=options.show_text),
+                ledger.examples.diff(known[name], show_text=options.show_text),
             )
             for name, ledger in self.ledgers.items()
         ]
@@ -85,8 +92,18 @@ class _Run:
             prices={model: self.price_of(model) for model in (options.model, *current)},
             refused=tuple(Refused(*found) for found in self.refused.most_common()),
             caveats=+self.caveats,
-            requests=tuple(self.requests),
+            requests=tuple(replace(each, route=names[each.route]) for each in self.requests),
         )
+
+    def _names(self, known: dict[str, Known]) -> dict[str, str]:
+        """A route that the log did not name is called after its template, if it has its own."""
+        taken = Counter([*known, *(found.place for found in known.values())])
+        return {
+            name: found.place
+            if found.place and taken[found.place] == 1 and self.router.made_up(name)
+            else name
+            for name, found in known.items()
+        }
 
     def _add(self, case: Case, now: float) -> None:
         pair, model = case.pair, self.options.model

@@ -17,22 +17,28 @@ class Thresholds:
 
 
 def check(validation: Validation, limits: Thresholds) -> tuple[Check, ...]:
+    """A live run is always held to being complete and free of blockers."""
     checks = list(_checks(validation, limits))
-    if checks and validation.blocked:
+    if shortfall := validation.shortfall:
+        checks = [Check(c.flag, False, f"{c.finding}, in an incomplete run") for c in checks]
+        checks.append(Check("a complete run", False, shortfall))
+    if (checks or validation.measured) and validation.blocked:
         checks.append(Check("no blocker", False, "the new model rejects migrated requests"))
     return tuple(checks)
 
 
 def _checks(validation: Validation, limits: Thresholds) -> Iterator[Check]:
     arms = validation.tally.overall.arms
-    after = arms["after"]
+    before, after = arms["before"], arms["after"]
     if limits.min_cached is not None:
         yield _at_least("--min-cached", limits.min_cached, after.cached_share, "cached")
     if limits.min_saving is not None:
-        yield _at_least("--min-saving", limits.min_saving, saving(arms["before"], after), "saved")
+        what = "saved at least" if before.is_bound or after.is_bound else "saved"
+        yield _at_least("--min-saving", limits.min_saving, saving(before, after), what)
     if (most := limits.max_cost_per_1000) is not None:
         cost = after.cost_per_1000
         finding = "unknown" if cost is None else f"${cost:,.2f} per 1,000 requests"
+        finding += " at most" * after.is_bound
         yield Check(f"--max-cost-per-1000 {most:g}", cost is not None and cost <= most, finding)
     if limits.max_quality_drop is not None and validation.measured:
         yield _quality(validation.measured, limits.max_quality_drop)

@@ -19,7 +19,9 @@ class Totals:
     cached_tokens: int | None = 0
     cache_write_tokens: int | None = 0
     capacity_tokens: int | None = 0  # those that count against provisioned throughput
-    input_cost_usd: float | None = 0.0
+    # The two differ where the provider did not say how much it wrote.
+    least_cost: float | None = 0.0
+    most_cost: float | None = 0.0
     disputed_tokens: int = 0  # cached only if the end of the opening block is written
 
     def __add__(self, other: "Totals") -> "Totals":
@@ -29,7 +31,8 @@ class Totals:
             _add(self.cached_tokens, other.cached_tokens),
             _add(self.cache_write_tokens, other.cache_write_tokens),
             _add(self.capacity_tokens, other.capacity_tokens),
-            _add(self.input_cost_usd, other.input_cost_usd),
+            _add(self.least_cost, other.least_cost),
+            _add(self.most_cost, other.most_cost),
             self.disputed_tokens + other.disputed_tokens,
         )
 
@@ -43,14 +46,19 @@ class Totals:
         return self.share(self.cached_tokens)
 
     @property
+    def is_bound(self) -> bool:
+        """Is only an upper bound of the cost known?"""
+        return self.least_cost != self.most_cost
+
+    @property
     def cost_per_1000(self) -> float | None:
-        return self.per_1000(self.input_cost_usd)
+        """At most."""
+        if not self.requests or self.most_cost is None:
+            return None
+        return 1000 * self.most_cost / self.requests
 
     def share(self, tokens: int | None) -> float | None:
         return tokens / self.input_tokens if self.input_tokens and tokens is not None else None
-
-    def per_1000(self, amount: float | None) -> float | None:
-        return 1000 * amount / self.requests if self.requests and amount is not None else None
 
 
 def totals_of(
@@ -58,19 +66,21 @@ def totals_of(
 ) -> Totals:
     """Of one request."""
     total, cached, written = usage.input_tokens, usage.cached_tokens, usage.cache_write_tokens
-    capacity = cost = None
+    capacity = least = most = None
     if total is not None and cached is not None:
         capacity = total if reads_use_capacity(model) else total - cached
-        if price and (written is not None or price.rates.write == price.rates.input):
-            cost = price.cost(total, cached, written or 0, long_lived=long_lived)
-    return Totals(1, total, cached, written, capacity, cost, disputed)
+        if price:
+            writes = (0, max(total - cached, 0)) if written is None else (written,)
+            costs = [price.cost(total, cached, n, long_lived=long_lived) for n in writes]
+            least, most = min(costs), max(costs)
+    return Totals(1, total, cached, written, capacity, least, most, disputed)
 
 
 def saving(before: Totals, after: Totals) -> float | None:
-    """The share of the cost that `after` saves."""
-    if not before.input_cost_usd or after.input_cost_usd is None:
+    """The share of the cost that `after` saves; at least, where a cost is only a bound."""
+    if not before.least_cost or after.most_cost is None:
         return None
-    return 1 - after.input_cost_usd / before.input_cost_usd
+    return 1 - after.most_cost / before.least_cost
 
 
 def _add(one: _Number | None, other: _Number | None) -> _Number | None:

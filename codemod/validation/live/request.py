@@ -54,7 +54,7 @@ def alterations(body: Body) -> Iterator[str]:
 
 def prepare(body: Body, options: LiveOptions, salt: str) -> Body:
     """`salt` names the run and the arm, so that none reads what another one cached."""
-    given = adapt(body) if options.adapt_params else body
+    given = adapt(body, options.model) if options.adapt_params else body
     new = {k: v for k, v in given.items() if k not in _HOSTED_FIELDS + _DROPPED_FIELDS}
     if (tools := _own_tools(body)) != _tools(body):
         new["tools"] = tools
