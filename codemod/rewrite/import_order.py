@@ -57,7 +57,9 @@ class Order:
     def place(self, block: Sequence[Import], module: str) -> int:
         """The index in `block` for `from module import ...`."""
         ours = self.rank_of(module)
-        at = max((i + 1 for i, node in enumerate(block) if self.rank(node) <= ours), default=0)
+        ranks = dict(enumerate(map(self.rank, block)))
+        peers = {i: rank for i, rank in ranks.items() if rank.section == ours.section} or ranks
+        at = max((i + 1 for i in peers if ranks[i] <= ours), default=min(peers))
         # In an unsorted block, a package's `__init__` must not come to run earlier than it did.
         package = module.partition(".")[0]
         tops = [_module(node).partition(".")[0] for node in block]

@@ -54,10 +54,9 @@ def same_module(one: bytes, other: bytes) -> bool:
 
 
 def wanted_names(tree: Tree, modules: Collection[str]) -> set[str]:
-    """What the project takes from the modules at these paths, and the libraries that it names."""
+    """What the project takes from the modules at these paths, and the libraries that it imports."""
     packages = Packages(tree)
-    texts = [tree.read(path) or b"" for path in tree.python if path not in modules]
-    wanted = {name for name in LIBRARIES if any(name.encode() in text for text in texts)}
+    wanted = {name for name in LIBRARIES if _is_imported(packages, name.split("."))}
     for path in modules:
         for mention in packages.importing_file(path):
             if mention.parts[-1] not in (PurePosixPath(path).stem, "*"):
@@ -83,6 +82,10 @@ def generate(layout: Layout, wanted: Collection[str]) -> bytes:
     text = text.replace("LAYOUT = Layout()", _layout_statement(layout))
     digest = checksum(SourceFile("", text.encode()), _HEADER)
     return f"{_HEADER} (format {FORMAT}, checksum {digest}). Do not edit.\n{text}".encode()
+
+
+def _is_imported(packages: Packages, parts: list[str]) -> bool:
+    return any([*each.parts[: len(parts)]] == parts for each in packages.importing(parts[0]))
 
 
 def _stamp(data: bytes) -> re.Match[bytes] | None:

@@ -83,6 +83,14 @@ def test_an_import_that_a_path_edit_makes_late_is_excused(tmp_path):
     assert project.text() == before
 
 
+def test_in_an_unsorted_block_it_goes_beside_its_like(tmp_path):
+    project = Project(
+        tmp_path, {"app.py": "from apple import a\nimport os\nx = A\n", "apple.py": ""}
+    )
+    project.rewrite(project.wrap("A"))
+    assert project.text().startswith(f"from apple import a\n{IMPORT}\nimport os\n")
+
+
 def test_a_packages_init_runs_no_earlier_than_it_did(tmp_path):
     before = (
         "import os\n\nos.environ['KEY'] = '1'\n\nfrom zebra import z\nfrom shop.a import a\n\nA\n"

@@ -39,7 +39,7 @@ def test_it_has_only_what_is_used(project):
     assert names & {*HELPERS, "adapt", "_add_breakpoint"} == {"static_prefix", "cache_layout"}
 
 
-def test_it_has_code_for_a_library_only_while_the_project_names_it(project):
+def test_it_has_code_for_a_library_only_while_the_project_imports_it(project):
     for text, has in ("import litellm\n", True), ("", False):
         project.save({"own.py": text})
         project.rewrite()

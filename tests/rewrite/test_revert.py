@@ -1,10 +1,15 @@
 """Reverting code that has changed since it was migrated, and the command."""
 
+import errno
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from codemod.errors import UserError
+from codemod.rewrite.revert import revert
+from codemod.source.write import write
 from tests.support.rewriting import Project
 
 IMPORT = "from prompt_layout import static_prefix\n\n"
@@ -65,6 +70,29 @@ def test_the_module_goes_with_its_last_importer(project):
     assert "prompt_layout.py" in project.files
     assert codemod(project, "b.py").returncode == 0
     assert project.files == {"a.py": b"x = A + q\n", "b.py": b"x = B + q\n"}
+
+
+@pytest.mark.parametrize("name", ["a.py", "b.py", "prompt_layout.py"])
+def test_one_read_only_file_stops_all_of_it(project, name):
+    before = project.files
+    (project.root / name).chmod(0o444)
+    done = codemod(project)
+    assert (done.returncode, project.files) == (2, before)
+    assert f"cannot write {name}: it is read-only. Nothing was changed." in done.stderr
+
+
+def test_a_failure_at_the_last_step_puts_every_file_back(project, monkeypatch):
+    before, unlink = project.files, Path.unlink
+
+    def fail_on_the_module(path, **options):
+        if path.name == "prompt_layout.py":
+            raise OSError(errno.EIO, "Input/output error")
+        unlink(path, **options)
+
+    monkeypatch.setattr(Path, "unlink", fail_on_the_module)
+    with pytest.raises(UserError, match="Nothing was changed"):
+        write(project.tree, revert(project.tree).files)
+    assert project.files == before
 
 
 def test_a_file_that_does_not_parse_is_named_and_keeps_its_module(project):
