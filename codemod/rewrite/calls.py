@@ -18,6 +18,7 @@ from codemod.rewrite.writer import Writer
 from codemod.source.file import SourceFile, Unreadable
 
 CHANGES_MEANING = "the self-check found that the rewritten code would not mean the same"
+_KEEP_ROLE = (("keep_role", True),)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,10 @@ def _by_target(edits: Sequence[Edit]) -> list[list[Edit]]:
 
 
 def _forms(writer: Writer, together: Sequence[Edit], edits: Sequence[Edit]) -> Forms:
-    edit, helpers = together[0], [each.helper for each in together]
+    edit, asked = together[0], [each.helper for each in together]
+    # At run time a mark with `keep_role` would win over its twin without.
+    outdone = {changed(helper, keywords=()) for helper in asked if helper.keywords == _KEEP_ROLE}
+    helpers = [helper for helper in asked if helper not in outdone]
     if node_of(edit) not in writer.outline.parents:
         raise Refused("the file has changed since it was analysed")
     match edit:

@@ -137,6 +137,14 @@ def test_edits_nest_and_share_a_node(check):
     )
 
 
+def test_of_two_marks_that_differ_in_care_only_the_careful_one_is_written(check):
+    check(
+        "x = A + q\n",
+        lambda project: [project.wrap("A"), project.wrap("A", KEEP_ROLE)],
+        "x = static_prefix(A, keep_role=True) + q\n",
+    )
+
+
 @pytest.mark.parametrize(
     ("code", "statement"),
     [
