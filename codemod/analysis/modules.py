@@ -12,7 +12,7 @@ from codemod.source.file import SourceFile
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 ScopeNode = ast.Module | ast.ClassDef | ast.Lambda | Def
 MUTATORS = frozenset({"append", "appendleft", "extend", "insert", "update", "setdefault", "write"})
-_HINT = re.compile(r"#\s*codemod:\s*(ignore|static|variable)\b(?!\[)", re.IGNORECASE)
+_HINT = re.compile(r"#\s*codemod:\s*(ignore|static|variable)\b(?!\s*\[)", re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
