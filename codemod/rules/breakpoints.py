@@ -9,7 +9,7 @@ FIELD = "prompt_cache_breakpoint"
 
 def breakpoints(program: Program, send: Send) -> list[Lazy]:
     """Those of the request that has most. The body of a loop counts once."""
-    messages = program.mentions(FIELD) and program.traced(send).messages
+    messages = program.mentions(FIELD) and program.messages(send)
     return _inside(messages.get(), {}) if messages else []
 
 

@@ -44,25 +44,20 @@ def models_of(program: Program, send: Send) -> Models:
     )
 
 
-def depends_on_model(program: Program, send: Send, lazy: Lazy | None) -> bool:
-    """Is this value sent only after a test that can be about the model?"""
-    if lazy is None or lazy.node is None or lazy.frame is None:
-        return False
-    if isinstance(lazy.node, ast.IfExp) and _asks(lazy.node.test):
-        return True
-    here = program.traced(send).frame.module
-    return _is_guarded(lazy.node, lazy.frame.module) or _is_guarded(send.call, here)
-
-
-def is_dropped(program: Program, send: Send, name: str) -> bool:
-    """Does the sending file take this parameter out again, or call it by another name?"""
+def reaches_any_model(program: Program, send: Send, name: str, lazy: Lazy | None = None) -> bool:
+    """False if the field hangs on a test that can be about the model, or is taken out again."""
+    lazy, here = lazy or program.argument(send, name), program.project.module(send.place.path)
     key = rf"""["']{name}["']"""
-    text = program.traced(send).frame.module.file.text
-    return re.search(rf"\.pop\(\s*{key}|del \w+\[{key}\]", text) is not None
+    modules = filter(None, [here, lazy.frame.module if lazy and lazy.frame else None])
+    if any(re.search(rf"\.pop\(\s*{key}|del \w+\[{key}\]", m.file.text) for m in modules):
+        return False
+    if lazy and lazy.node and lazy.frame and _is_guarded(lazy.node, lazy.frame.module):
+        return False
+    return not (here and _is_guarded(send.call, here))
 
 
 def _is_guarded(node: ast.AST, module: Module) -> bool:
-    for around in module.ancestors(node):
+    for around in (node, *module.ancestors(node)):
         test = getattr(around, "test", None) or getattr(around, "subject", None)
         if test and _asks(test):
             return True

@@ -56,7 +56,7 @@ class OriginTracer(Tracer):
         self._asking.append(root)
         value = lazy.get()
         if deep:
-            list(verdicts.leaves(value))
+            list(verdicts.leaves([value]))
         self._asking.pop()
         seen = {root}
         pending = [root]

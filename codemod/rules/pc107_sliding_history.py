@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from codemod.analysis.modules import Module, keyword, last_name
 from codemod.analysis.sites import Place, Send
+from codemod.analysis.trace.lookup import parameters
 from codemod.analysis.trace.values import Lazy, Table, options
 from codemod.rules.origins import Origin
 from codemod.rules.program import Program
@@ -21,23 +22,21 @@ def _find(program: Program) -> Iterator[Problem]:
     for lazy, send, sent in _conversations(program):
         origins = list(program.tracer.origins(lazy, deep=False, stop=_is_text))
         for place, message in (*_while_built(origins), *_in_place(origins)):
-            yield Problem(
-                program.reported_at(place, sent), message, _ADVICE, fails=False, send=send
-            )
+            place = program.reported_at(place, sent)
+            yield Problem(place, message, _ADVICE, fails=False, send=send)
 
 
 def _conversations(program: Program) -> Iterator[tuple[Lazy, Send | None, Place]]:
     for send in program.sends:
-        if lazy := program.traced(send).messages:
+        if lazy := program.messages(send):
             yield lazy, send, send.place
     for lazy in program.given_to_langchain("invoke", "ainvoke", "stream", "astream"):
         program.tracer.restart()
         tables = [value for value in options(lazy.get()) if isinstance(value, Table)]
         inner = [v for t in tables for key, v in t.entries.items() if _HISTORY.search(str(key))]
         if lazy.frame and lazy.node:
-            yield from (
-                (each, None, lazy.frame.module.place(lazy.node)) for each in inner or [lazy]
-            )
+            place = lazy.frame.module.place(lazy.node)
+            yield from ((each, None, place) for each in inner or [lazy])
 
 
 def _is_text(node: ast.expr) -> bool:
@@ -96,9 +95,10 @@ def _in_place(origins: list[Origin]) -> Iterator[tuple[Place, str]]:
 
 
 def _reach(origin: Origin) -> ast.AST | None:
-    scope = origin.frame.scope
-    is_local = isinstance(origin.node, ast.Name) and origin.node.id in scope.bound
-    return origin.frame.node if is_local else None
+    frame = origin.frame
+    names = frame.scope.bound | {parameter.arg for parameter in parameters(frame.node)}
+    is_local = frame.parent is not None and ast.unparse(origin.node) in names
+    return frame.node if is_local else None
 
 
 def _change(node: ast.AST) -> tuple[ast.expr, str] | None:

@@ -3,9 +3,7 @@ from collections.abc import Iterator
 
 from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Cause, Verdict
-from codemod.analysis.template import Hole, Text, Weight, holes
-from codemod.analysis.trace import verdicts
-from codemod.analysis.trace.values import Lazy
+from codemod.analysis.template import Hole, Weight
 from codemod.rules.origins import Origin
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
@@ -22,18 +20,13 @@ def _find(program: Program) -> Iterator[Problem]:
             continue
         if any(map(_is_bucket, program.tracer.origins(lazy, deep=False))):
             continue
-        if hole := next(filter(_is_telling, _holes(lazy)), None):
+        if hole := next(filter(_is_telling, program.holes(lazy)), None):
             effect = "sends user data, and " if hole.cause is Cause.NAME else ""
             message = (
                 f"`{_KEY}` depends on `{hole.name}`, which {hole.evidence}: "
                 f"this {effect}keeps requests from sharing a cache"
             )
             yield Problem(program.reported_at(key.place, send.place), message, _ADVICE, send=send)
-
-
-def _holes(lazy: Lazy) -> Iterator[Hole]:
-    for leaf in verdicts.leaves(lazy.get()):
-        yield from holes(leaf) if isinstance(leaf, Text) else [leaf]
 
 
 def _is_telling(hole: Hole) -> bool:

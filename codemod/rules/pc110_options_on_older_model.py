@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from codemod.rules.breakpoints import FIELD, breakpoints
-from codemod.rules.models import depends_on_model, is_dropped, models_of
+from codemod.rules.models import models_of, reaches_any_model
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
@@ -13,11 +13,7 @@ def _find(program: Program) -> Iterator[Problem]:
     for send in program.sends:
         given = [(_OPTIONS, program.argument(send, _OPTIONS))] if send.parameter(_OPTIONS) else []
         given += [(FIELD, lazy) for lazy in breakpoints(program, send)]
-        names = [
-            name
-            for name, lazy in given
-            if not (depends_on_model(program, send, lazy) or is_dropped(program, send, name))
-        ]
+        names = [name for name, lazy in given if reaches_any_model(program, send, name, lazy)]
         if not names:
             continue
         models = models_of(program, send)

@@ -18,9 +18,8 @@ def _find(program: Program) -> Iterator[Problem]:
     for send in filter(is_explicit, program.sends):
         if _gets_one_from_us(program, send):
             continue
-        if not program.mentions(FIELD) or (
-            not breakpoints(program, send) and _is_in_sight(program, send)
-        ):
+        marks_some = program.mentions(FIELD)
+        if not marks_some or (not breakpoints(program, send) and _is_in_sight(program, send)):
             yield Problem(send.place, _MESSAGE, _ADVICE, send=send)
 
 
@@ -31,7 +30,7 @@ def _gets_one_from_us(program: Program, send: Send) -> bool:
 
 def _is_in_sight(program: Program, send: Send) -> bool:
     """The opening message is plain text, and nothing else gets the chance to mark it."""
-    lazy = program.traced(send).messages
+    lazy = program.messages(send)
     if not (lazy and lazy.frame and lazy.node):
         return False
     if isinstance(lazy.node, ast.Name):

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from codemod.rules.models import depends_on_model, is_dropped, models_of
+from codemod.rules.models import models_of, reaches_any_model
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
@@ -10,15 +10,12 @@ _ADVICE = "send it to older models only; from GPT-5.6, `prompt_cache_options.ttl
 
 def _find(program: Program) -> Iterator[Problem]:
     for send in program.sends_with(NAME):
-        if depends_on_model(program, send, program.argument(send, NAME)) or is_dropped(
-            program, send, NAME
-        ):
+        if not reaches_any_model(program, send, NAME):
             continue
         models = models_of(program, send)
         if models.newer:
-            yield Problem(
-                send.place, f"`{NAME}` is deprecated on {models.newer[0]}", _ADVICE, send=send
-            )
+            message = f"`{NAME}` is deprecated on {models.newer[0]}"
+            yield Problem(send.place, message, _ADVICE, send=send)
         elif models.open or send.wrapped:
             message = f"`{NAME}` is deprecated from GPT-5.6"
             yield Problem(send.place, message, _ADVICE, fails=False, send=send)

@@ -4,7 +4,7 @@ from codemod.analysis.sites import Send
 from codemod.migration import rejections
 from codemod.provider.parameters import Rejection
 from codemod.rules import pc113_cache_retention
-from codemod.rules.models import depends_on_model, is_dropped, models_of
+from codemod.rules.models import models_of, reaches_any_model
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
@@ -35,8 +35,13 @@ def _is_sent(program: Program, send: Send, rejection: Rejection) -> bool:
         return False
     if rejection.repaired and send.wrapped and program.settings.adapt_params:
         return False
-    lazy = program.argument(send, name)
-    return not (depends_on_model(program, send, lazy) or is_dropped(program, send, name))
+    return not _client_mends(program, send, name) and reaches_any_model(program, send, name)
+
+
+def _client_mends(program: Program, send: Send, name: str) -> bool:
+    if send.client == "litellm":
+        return name == "max_tokens" or bool(program.mentions("drop_params"))
+    return send.client == "langchain" and name == "temperature"
 
 
 RULE = Rule("PC114", "rejected-parameter", "GPT-5.6 answers a parameter with HTTP 400.", _find)

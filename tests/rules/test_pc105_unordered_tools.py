@@ -1,0 +1,74 @@
+import pytest
+
+from tests.support.checking import sending
+
+SETUP = """
+    names = {"search", "refund", "track"}
+    known = {"search": {"type": "function"}, "refund": {"type": "function"}}
+"""
+
+
+def with_tools(expression, more=""):
+    return sending(f"tools={expression}", SETUP + f"    {more}", "question, enabled")
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        "[known[name] for name in names]",
+        "[known[name] for name in set(enabled)]",
+        "[known[name] for name in known.keys() & enabled]",
+        '[{"function": {"parameters": {"required": list(names)}}}]',
+        '[{"function": {"description": "One of " + ", ".join(names)}}]',
+        '[{"name": name} for name in os.listdir("tools")]',
+    ],
+)
+def test_an_order_that_a_set_or_a_folder_decides(project, tools):
+    assert project.save(with_tools(tools)).codes("--select", "PC105") == ["PC105"]
+
+
+def test_a_schema(project):
+    source = sending('response_format={"json_schema": {"enum": [*{"yes", "no"}]}}')
+    assert "`response_format`" in project.save(source).only("PC105")["message"]
+
+
+def test_is_reported_once_at_the_set_in_another_file(project):
+    tools = """
+def every_tool():
+    found = []
+    for name in frozenset(["search", "refund"]):
+        found.append({"name": name})
+    return found
+"""
+    app = "from tools import every_tool\n" + sending("tools=every_tool()")
+    found = project.save({"tools.py": tools, "app.py": app, "job.py": app}).only("PC105")
+    assert (found["path"], found["line"]) == ("tools.py", 4)
+
+
+def test_tools_that_are_bound_to_a_langchain_model(project):
+    source = """
+from langchain_openai import ChatOpenAI
+from shop import search, refund
+llm = ChatOpenAI().bind_tools(list({search, refund}))
+"""
+    assert project.save(source).codes() == ["PC105"]
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        "[known[name] for name in sorted(names)]",
+        "[tool for name, tool in known.items() if name in names]",
+        "list(known.values())",
+        '[{"maxItems": len(names)}]',
+        '[{"enum": list({1, 2, 3})}]',
+        '[enabled.model_dump(exclude={"id", "owner"})]',
+    ],
+)
+def test_nothing_where_the_order_is_fixed(project, tools):
+    assert project.save(with_tools(tools)).codes("--select", "PC105") == []
+
+
+def test_nothing_where_the_list_is_sorted_in_place(project):
+    source = with_tools("chosen", "chosen = [known[n] for n in names]; chosen.sort(key=str)")
+    assert project.save(source).codes("--select", "PC105") == []
