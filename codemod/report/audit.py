@@ -93,7 +93,7 @@ def _route(route: RouteAudit) -> Iterator[Block]:
         ["Read on GPT-5.6 as they are (simulated)", percent(route.cached_on_new_model)],
         ["Distinct system messages", whole(route.distinct_systems)],
         ["Distinct prefixes", whole(route.distinct_prefixes)],
-        ["Distinct cache keys", whole(route.distinct_keys)],
+        ["Distinct cache keys in the log", whole(route.distinct_keys)],
     ]
     if route.begins:
         yield Paragraph(("Prompt: ", Code(route.begins)))

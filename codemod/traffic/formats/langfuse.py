@@ -14,7 +14,7 @@ from codemod.traffic.fields import (
     read_time,
     refuse_altered,
 )
-from codemod.traffic.row import Row, Usage
+from codemod.traffic.row import Row, Usage, read_usage
 
 # Langfuse's OpenAI integration logs these where the program passed nothing.
 _FILLED_IN = {
@@ -63,6 +63,8 @@ def _prompt(logged: Any) -> dict[str, Any]:
         refuse_altered(logged)
         if logged.startswith(("[{", '{"')):
             raise BadRow("`input` is JSON that was cut short; export it in full")
+        if logged.strip():  # a Responses call with neither instructions nor a list
+            return {"input": logged}
     extra = api_parameters(logged)
     items = _first(logged, "messages", "input") if isinstance(logged, dict) else logged
     if not (isinstance(items, list) and items):
@@ -100,7 +102,7 @@ def _usage(details: Any) -> Usage | None:
         return None
     counts = {k: int(v) for k, v in details.items() if str(v).isdecimal() and len(str(v)) < 16}
     if "input" not in counts:
-        return None
+        return read_usage(details)  # as the SDK sends it, before the server flattens it
     total = sum(n for name, n in counts.items() if "input" in name)
     output = sum(n for name, n in counts.items() if "output" in name)
     read, written = _first(counts, *_READS), _first(counts, *_WRITES)
