@@ -26,7 +26,7 @@ def findings_text(outcome: Outcome, show: Show, every_site: bool) -> Iterator[Te
     sections = [
         [text for site in listed for text in described(site, show)],
         list(_warnings(outcome.warnings, show)),
-        [text for finding in outcome.findings for text in _described(finding, show)],
+        list(_findings(outcome.findings, show)),
     ]
     for section in filter(None, sections):
         yield from (*section, Text())
@@ -57,12 +57,26 @@ def related(finding: Finding) -> list[tuple[str, Place]]:
     return [pair for pair in dict.fromkeys(places) if pair[1] != finding.problem.place]
 
 
+def _findings(findings: Sequence[Finding], show: Show) -> Iterator[Text]:
+    """A wrapper with a branch for each model has the same prompt at many sites."""
+    groups: dict[object, list[Finding]] = defaultdict(list)
+    for each in findings:
+        site = each.problem.site
+        prompt = site and site.origins and (site.origins[0], site.status, each.problem.message)
+        groups[each.rule.code, prompt or id(each)].append(each)
+    for first, *others in groups.values():
+        yield from _described(first, show)
+        if others:
+            places = dict.fromkeys(where(each.problem.place, show) for each in others)
+            yield line(f"  the same at {counted(len(others), 'more site')}: {', '.join(places)}")
+
+
 def _described(finding: Finding, show: Show) -> Iterator[Text]:
     problem = finding.problem
     status = f" ({problem.site.status})" if problem.site else ""
     label = line(title(finding), "red") + line(status)
     yield Text("  ").join([line(where(problem.place, show), "bold"), label, line(problem.message)])
-    if problem.site and problem.message == problem.site.reason:
+    if problem.site and problem.message.startswith(problem.site.reason):
         yield from list(described(problem.site, show))[1:]
         return
     if elsewhere := related(finding)[:3]:

@@ -3,10 +3,12 @@
 import ast
 import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
+from codemod.analysis.find import vendors
 from codemod.analysis.modules import Def, Module
 from codemod.analysis.sites import Send
-from codemod.analysis.template import Hole, Text, spellings
+from codemod.analysis.template import Hole, Literal, Text, spellings
 from codemod.analysis.trace.values import NONE, Lazy, options
 from codemod.provider.models import family, stops_at_boundaries
 from codemod.rules.program import Program
@@ -15,17 +17,14 @@ _ABOUT_THE_MODEL = re.compile(
     r"model|deploy|gpt|family|reasoning|support|capab|gate|provider|cach|breakpoint|\bo[134]\b",
     re.IGNORECASE,
 )
+_OTHER_SERVERS = re.compile(r"vllm|lm_?studio|anyscale|(?<![a-z])xai")
 
 
 @dataclass(frozen=True)
 class Models:
     older: tuple[str, ...]  # written out, or the default of a setting
     newer: tuple[str, ...]
-    open: bool  # it can be set to a model that source does not name
-
-    @property
-    def can_be_newer(self) -> bool:
-        return self.open or bool(self.newer)
+    may_switch: bool  # it can be set to another model, and nothing points to another vendor
 
 
 def models_of(program: Program, send: Send) -> Models:
@@ -37,11 +36,23 @@ def models_of(program: Program, send: Send) -> Models:
         names += written or ([value.sample] if isinstance(value, Hole) else [])
         is_open = is_open or (written is None and value != NONE)
     known = [name for name in dict.fromkeys(names) if family(name)]
+    is_open = is_open or not names or len(known) < len(set(names))
     return Models(
         older=tuple(name for name in known if not stops_at_boundaries(name)),
         newer=tuple(filter(stops_at_boundaries, known)),
-        open=is_open or not names or len(known) < len(set(names)),
+        may_switch=is_open and (bool(known) or not _looks_foreign(program, send, names)),
     )
+
+
+def _looks_foreign(program: Program, send: Send, names: list[str]) -> bool:
+    """Many servers copy OpenAI's API. This is too weak to skip a rewrite, but not a warning."""
+    if any(vendors.of_model(Text([Literal(name, send.place)])) for name in names):
+        return True
+    stem = PurePosixPath(send.place.path).stem
+    if vendors.named_in(stem) or _OTHER_SERVERS.search(stem):
+        return True
+    source = program.project.sources[send.place.path]
+    return send.client == "http" and not re.search(rb"openai\.(azure\.)?com|OPENAI_", source)
 
 
 def reaches_any_model(program: Program, send: Send, name: str, lazy: Lazy | None = None) -> bool:

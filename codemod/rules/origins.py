@@ -68,13 +68,22 @@ class OriginTracer(Tracer):
                 if stop(key):
                     continue
             asked = (each for each in self._asked[step] if each not in seen)
-            more = [each for each in asked if not _is_consumed(each[1], key)]
+            more = [each for each in asked if _passes_on(each, key)]
             seen.update(more)
             pending += reversed(more)
 
 
-def _is_consumed(argument: object, call: object) -> bool:
-    """What the project's own functions use of an argument is reached through their parameters."""
-    if not isinstance(call, ast.Call) or last_name(call.func) in _COPIES:
-        return False
-    return argument in call.args or any(argument is keyword.value for keyword in call.keywords)
+def _passes_on(step: _Step, asker: object) -> bool:
+    """Can the items of `step` end up in what asked for it? Not if it only picks one."""
+    frame, node = step
+    match asker:
+        case ast.Call() if last_name(asker.func) not in _COPIES:
+            # What the project's own functions use is reached through their parameters.
+            return node not in (*asker.args, *(keyword.value for keyword in asker.keywords))
+        case ast.Subscript():
+            return node is not asker.slice
+        case ast.Name(id=variable) | (str(variable), _) if frame and isinstance(node, ast.expr):
+            loop = frame.module.parents.get(node)
+            if isinstance(loop, ast.For | ast.AsyncFor | ast.comprehension) and loop.iter is node:
+                return variable not in map(last_name, ast.walk(loop.target))
+    return True

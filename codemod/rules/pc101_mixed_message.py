@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from codemod.rules.misses import misses
 from codemod.rules.program import Program
-from codemod.rules.rule import Problem, Rule, at_site
+from codemod.rules.rule import Problem, Rule
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    return map(at_site, program.misses)
+    return (problem for _, problem in misses(program))
 
 
 RULE = Rule("PC101", "mixed-message", "One message holds static and per-request text.", _find)

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from codemod.rules.early import early_hole
+from codemod.rules.misses import early_hole, misses
 from codemod.rules.program import Program
-from codemod.rules.rule import Problem, Rule, at_site
+from codemod.rules.rule import Problem, Rule
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    return map(at_site, filter(early_hole, program.misses))
+    return (problem for site, problem in misses(program) if early_hole(site))
 
 
 RULE = Rule(

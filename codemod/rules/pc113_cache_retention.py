@@ -16,7 +16,7 @@ def _find(program: Program) -> Iterator[Problem]:
         if models.newer:
             message = f"`{NAME}` is deprecated on {models.newer[0]}"
             yield Problem(send.place, message, _ADVICE, send=send)
-        elif models.open or send.wrapped:
+        elif models.may_switch or send.wrapped:
             message = f"`{NAME}` is deprecated from GPT-5.6"
             yield Problem(send.place, message, _ADVICE, fails=False, send=send)
 

@@ -4,29 +4,32 @@ from codemod.analysis.sites import Send
 from codemod.migration import rejections
 from codemod.provider.parameters import Rejection
 from codemod.rules import pc113_cache_retention
+from codemod.rules.misses import misses
 from codemod.rules.models import models_of, reaches_any_model
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    migrating = {send for site in program.misses for send in site.sends}
+    migrating = {send for site, _ in misses(program) for send in site.sends}
     for send in program.sends:
         found = [each for each in rejections(send) if _is_sent(program, send, each)]
         if not found:
             continue
-        models = models_of(program, send)
-        if not (models.can_be_newer or send.wrapped or send in migrating):
-            continue
-        certain = any(each.certain for each in found)
-        model = models.newer[0] if models.newer else "GPT-5.6"
-        verb = "may reject" if not certain else "rejects" if models.newer else "would reject"
-        names = ", ".join(f"`{each.name}`" for each in found)
-        cures = [f"{each.name}: {each.cure}" for each in found]
-        if send.edit or send.wrapped:
-            cures += ["or migrate with --adapt-params"] * all(each.repaired for each in found)
-        fails = certain and bool(models.newer)
-        yield Problem(send.place, f"{model} {verb} {names}", "; ".join(cures), fails, send=send)
+        models, certain = models_of(program, send), [each for each in found if each.certain]
+        if models.newer:
+            said = f"{models.newer[0]} {'rejects' if certain else 'may reject'}"
+            yield _problem(send, said, certain or found, fails=bool(certain))
+        elif certain and (models.may_switch or send.wrapped or send in migrating):
+            yield _problem(send, "GPT-5.6 would reject", certain, fails=False)
+
+
+def _problem(send: Send, said: str, found: list[Rejection], fails: bool) -> Problem:
+    names = ", ".join(f"`{each.name}`" for each in found)
+    cures = [f"{each.name}: {each.cure}" for each in found]
+    if (send.edit or send.wrapped) and all(each.repaired for each in found):
+        cures.append("or migrate with --adapt-params")
+    return Problem(send.place, f"{said} {names}", "; ".join(cures), fails, send=send)
 
 
 def _is_sent(program: Program, send: Send, rejection: Rejection) -> bool:

@@ -2,12 +2,11 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from codemod.analysis.find.sends import find_sends
 from codemod.analysis.modules import Module, last_name
 from codemod.analysis.project import Project
-from codemod.analysis.sites import Analysis, Place, Send, Site, Status
+from codemod.analysis.sites import Analysis, Place, Send
 from codemod.analysis.template import Hole, Text, holes
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.containers import as_table
@@ -17,8 +16,6 @@ from codemod.rules.origins import OriginTracer
 from codemod.settings import Settings
 from codemod.source.tree import Tree
 
-_MISSES = (Status.FIXABLE, Status.NEEDS_BREAKPOINT, Status.REORDER, Status.MANUAL)
-
 
 class Program:
     def __init__(self, tree: Tree, settings: Settings, analysis: Analysis) -> None:
@@ -27,11 +24,6 @@ class Program:
         self.project = Project(tree)
         self.tracer = OriginTracer(self.project, settings)
         self._arguments: dict[str, dict[object, Arguments]] = {}
-
-    @cached_property
-    def misses(self) -> list[Site]:
-        """The sites that are known to miss the cache."""
-        return [site for site in self.sites if site.status in _MISSES]
 
     def sends_with(self, *names: str) -> list[Send]:
         return [send for send in self.sends if any(map(send.parameter, names))]

@@ -30,7 +30,3 @@ class Rule:
 class Finding:
     rule: Rule
     problem: Problem
-
-
-def at_site(site: Site) -> Problem:
-    return Problem(site.place, site.reason, site.advice, site=site)

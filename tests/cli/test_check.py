@@ -79,6 +79,18 @@ def test_all_lists_each_site_once(project):
     assert text.count("app/mixed.py:12  ") == 1
 
 
+def test_text_describes_a_prompt_once_however_many_messages_hold_it(project):
+    setup = """
+        prompt = RULES + question
+        draft = [{"role": "system", "content": prompt}]
+        client.chat.completions.create(model=MODEL, messages=draft)
+    """
+    text = project.save(prompting("prompt", setup=setup)).run("check").stdout
+    assert text.count("PC101") == 1
+    assert "the same at 1 more site: app.py:15" in text
+    assert project.codes() == ["PC101", "PC101"]
+
+
 def test_json_keeps_to_version_1(project):
     sample = json.loads((ROOT / "tests/samples/check-v1.json").read_text("utf-8"))
     report = project.save(EVERYTHING).report()

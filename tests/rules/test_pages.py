@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from codemod.rules.catalog import RULES
-from tests.support.checking import program, static_text
+from tests.support.checking import program, prompting, static_text
 
 ROOT = Path(__file__).parents[2]
 PROMPTS = f"ROLE = {static_text(80)!r}\nEXAMPLES = {static_text(10)!r}\n"
@@ -37,6 +37,8 @@ def test_the_page_has_its_parts_and_is_in_the_table(rule):
 @each_rule
 def test_the_example_is_found_and_its_fix_is_clean(project, rule):
     example, fixed = re.findall("```python\n(.*?)```", page(rule), re.S)
+    if "prompt_layout" in example:
+        project.save(prompting("RULES + question")).migrate()
     project.save({"prompts.py": PROMPTS, "app.py": program(example)})
     assert project.codes("--select", "PC", "--strict") == [rule.code]
     assert project.save(program(fixed)).codes("--select", "PC") == []

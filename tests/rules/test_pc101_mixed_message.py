@@ -26,6 +26,16 @@ def test_a_prompt_that_only_a_person_can_fix(project):
     assert project.save(source).codes() == ["PC101"]
 
 
+def test_work_by_hand_on_text_of_unknown_size_is_a_warning(project):
+    source = program("""
+        from agents import Agent
+
+        def agent(question):
+            return Agent(name="shop", instructions=os.environ["SYSTEM_PROMPT"] + question)
+    """)
+    assert project.save(source).codes() == ["PC101?"]
+
+
 def test_a_new_prompt_in_a_migrated_project(project):
     project.save(prompting(MIXED)).migrate()
     assert project.codes() == []

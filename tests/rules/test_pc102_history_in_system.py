@@ -13,6 +13,7 @@ from tests.support.checking import prompting, sending
 )
 def test_history_anywhere_in_a_system_message(project, content):
     assert project.save(prompting(content, "history, user_name")).codes() == ["PC102"]
+    assert project.only("PC102")["message"].count("`history`") == 1
 
 
 def test_history_in_a_second_system_message(project):

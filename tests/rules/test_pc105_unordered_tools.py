@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.checking import sending
+from tests.support.checking import program, sending
 
 SETUP = """
     names = {"search", "refund", "track"}
@@ -67,6 +67,16 @@ llm = ChatOpenAI().bind_tools(list({search, refund}))
 )
 def test_nothing_where_the_order_is_fixed(project, tools):
     assert project.save(with_tools(tools)).codes("--select", "PC105") == []
+
+
+def test_nothing_where_a_set_only_orders_the_requests(project):
+    source = program("""
+        def ask_each(schemas, messages):
+            for name in {"order", "refund"}:
+                schema = {"json_schema": {"name": name}}
+                client.chat.completions.create(messages=messages, response_format=schema)
+    """)
+    assert project.save(source).codes("--select", "PC105") == []
 
 
 def test_nothing_where_the_list_is_sorted_in_place(project):

@@ -51,6 +51,8 @@ def test_adapting_leaves_only_what_it_cannot_repair(project):
         'model="gpt-5.6", max_completion_tokens=50',
         'model="gpt-5.6", temperature=0, reasoning_effort="none"',
         'model="llama-3", max_tokens=50',
+        'model=os.getenv("MODEL", "llama-3"), max_tokens=50',
+        "frequency_penalty=0.5",
     ],
 )
 def test_nothing_where_it_is_accepted(project, arguments):
@@ -78,3 +80,18 @@ def test_nothing_where_the_program_takes_care(project, setup):
 )
 def test_nothing_where_the_client_takes_care(project, source):
     assert project.save(source).codes() == []
+
+
+def test_nothing_in_a_file_that_is_named_for_another_server(project):
+    assert project.save({"vllm_chat.py": sending("max_tokens=50")}).codes() == []
+
+
+@pytest.mark.parametrize(("setting", "codes"), [("OPENAI_URL", ["PC114?"]), ("SERVER", [])])
+def test_plain_http_needs_a_sign_of_openai(project, setting, codes):
+    source = f"""
+import os, requests
+def answer(model, messages):
+    body = {{"model": model, "messages": messages, "max_tokens": 50}}
+    return requests.post(os.environ["{setting}"] + "/chat/completions", json=body)
+"""
+    assert project.save(source).codes() == codes
