@@ -8,6 +8,7 @@ from typing import Any
 from codemod.traffic.faults import BadRow, OtherRow
 
 MAX_DEPTH = 100
+_EXTRAS = ("extra_body", "model_extras")
 _OTHER_VENDOR = re.compile(r"claude|gemini", re.IGNORECASE)
 _REDACTED = ("redacted-by-litellm", "<truncated due to size exceeding limit>")
 _TRUNCATED = ("litellm_truncated", "...truncated by litellm")
@@ -26,6 +27,7 @@ _PARAMETERS = frozenset(
 def checked_body(body: Any) -> dict[str, Any]:
     if not isinstance(body, dict):
         raise BadRow("the request body is not a JSON object")
+    body = _as_sent(body)
     check_model(body.get("model"))
     _check_values(body)
     name = "messages" if "messages" in body else "input"
@@ -39,6 +41,16 @@ def checked_body(body: Any) -> dict[str, Any]:
     for number, item in enumerate(items, 1):
         _check_message(item, number)
     return body
+
+
+def _as_sent(body: dict[str, Any]) -> dict[str, Any]:
+    """A program may have logged its arguments, whose extra fields the SDK then merges in."""
+    merged = {name: value for name, value in body.items() if name not in _EXTRAS}
+    for name in _EXTRAS:
+        if not isinstance(extra := body.get(name) or {}, dict) or extra.keys() & _EXTRAS:
+            raise BadRow(f"`{name}` is not a JSON object of fields")
+        merged |= extra
+    return merged
 
 
 def check_model(model: Any) -> None:
