@@ -8,6 +8,7 @@ from itertools import groupby
 from codemod.analysis.find import clients, messages
 from codemod.analysis.find.links import Links
 from codemod.analysis.find.sends import find_sends
+from codemod.analysis.find.strays import find_strays
 from codemod.analysis.modules import Module
 from codemod.analysis.plan import existing, hazards
 from codemod.analysis.plan.drafts import Planner
@@ -20,6 +21,7 @@ from codemod.settings import Settings
 from codemod.source.tree import Tree
 
 _FRAMES_PER_EXPRESSION = 40
+_GUESSED = (messages.LOOSE, messages.STRAY)
 
 
 def analyse(
@@ -45,13 +47,16 @@ def analyse(
     for done, message in enumerate(mine):
         progress(done, len(mine))
         drafts += planner.drafts(message)
+    if any(not each.send.vendor for each in sends):
+        traced = {place for draft in drafts for place in draft.variant.places}
+        drafts += (draft for stray in find_strays(t, traced) for draft in planner.drafts(stray))
     drafts = hazards.resolved(drafts, planner)
     sound = {id(m.helper) for d in drafts for m, problem in existing.cuts(d.variant) if not problem}
     sites = [
         site
         for message, group in groupby(drafts, key=lambda draft: draft.message)
         for site in sites_of(list(group), planner, sound)
-        if message.family != messages.LOOSE or site.status not in (Status.OK, Status.TOO_SHORT)
+        if message.family not in _GUESSED or site.status not in (Status.OK, Status.TOO_SHORT)
     ]
     return Analysis(
         tuple(sorted(sites, key=lambda site: site.place)),

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -150,17 +151,20 @@ class Module:
         imports = (node for node in self.file.tree.body if isinstance(node, ast.ImportFrom))
         return frozenset(alias.asname or alias.name for node in imports for alias in node.names)
 
-    def lines_with(self, pattern: re.Pattern[str]) -> list[int]:
+    def lines_with(self, *patterns: re.Pattern[str]) -> list[int]:
         text, lines, line, at = self.file.text, [], 1, 0
         end = "\n" if "\n" in text else "\r"
-        for match in pattern.finditer(text):
-            line, at = line + text.count(end, at, match.start()), match.start()
+        for start in sorted(m.start() for pattern in patterns for m in pattern.finditer(text)):
+            line, at = line + text.count(end, at, start), start
             lines.append(line)
         return lines
 
-    def nodes_near(self, pattern: re.Pattern[str]) -> Iterator[ast.AST]:
+    def nodes_near(self, *patterns: re.Pattern[str]) -> Iterator[ast.AST]:
         """Every node that spans a line with a match, in source order."""
-        pending: list[tuple[ast.AST, list[int]]] = [(self.file.tree, self.lines_with(pattern))]
+        return self.nodes_on(self.lines_with(*patterns))
+
+    def nodes_on(self, wanted: list[int]) -> Iterator[ast.AST]:
+        pending: list[tuple[ast.AST, list[int]]] = [(self.file.tree, wanted)]
         while pending:
             parent, lines = pending.pop()
             yield parent
@@ -168,7 +172,7 @@ class Module:
                 inside = lines
                 if last := getattr(child, "end_lineno", None):
                     first = (getattr(child, "decorator_list", None) or [child])[0].lineno
-                    inside = [line for line in lines if first <= line <= last]
+                    inside = lines[bisect_left(lines, first) : bisect_right(lines, last)]
                 if inside and child._fields:
                     self.parents[child] = parent
                     pending.append((child, inside))

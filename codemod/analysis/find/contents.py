@@ -8,7 +8,7 @@ from itertools import takewhile
 from codemod.analysis.find.messages import ROLES, Message
 from codemod.analysis.modules import Def, Module, last_name, variable_of
 from codemod.analysis.sites import Cause
-from codemod.analysis.template import EMPTY, Either, Hole, Marked, Text
+from codemod.analysis.template import EMPTY, Either, Hole, Marked, Text, varies
 from codemod.analysis.trace import containers, placeholders, verdicts
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import (
@@ -106,6 +106,8 @@ def earlier(t: Tracer, message: Message) -> Earlier:
     for item in _flat(_before(t, message.node, message.frame, _MAX_MOVES)):
         role, content = _role_and_content(t, item)
         if role in ("system", "developer") and not found.turns:
+            if isinstance(item, Spread) and varies(content):
+                continue  # without it, this message is the first that changes
             found = replace(found, system=(*found.system, content.bare))
         elif role and not isinstance(item, Spread):
             found = replace(found, turns=True)
@@ -130,7 +132,8 @@ def _before(t: Tracer, node: ast.AST, frame: Frame, moves: int) -> list[Value | 
         case ast.IfExp() | ast.Starred():
             return _before(t, parent, frame, moves - 1)
         case ast.Call(func=ast.Attribute(attr="append" | "extend", value=owner)):
-            return [Spread(t.value(owner, frame))]
+            kept = isinstance(owner, ast.Attribute) and not _is_assigned(owner, frame)
+            return [Spread(t.value(owner, frame), containers.MANY if kept else 1)]
         case ast.AugAssign(target=ast.Name() as owner):
             return [Spread(t.local(frame, owner.id, parent))]
         case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
@@ -140,6 +143,11 @@ def _before(t: Tracer, node: ast.AST, frame: Frame, moves: int) -> list[Value | 
             if later and not isinstance(node, ast.List):
                 return _before(t, min(later, key=lambda load: load.lineno), frame, moves - 1)
     return []
+
+
+def _is_assigned(owner: ast.expr, frame: Frame) -> bool:
+    touches = frame.scope.touches.get(variable_of(owner) or "", ())
+    return any(isinstance(node, ast.Assign | ast.AnnAssign) for node in touches)
 
 
 def _flat(items: list[Value | Spread | Pause], sure: bool = True) -> Iterator[Value | Spread]:

@@ -5,11 +5,13 @@ message that cannot be followed to a send is taken to reach every send that coul
 """
 
 import ast
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from codemod.analysis.find import vendors
 from codemod.analysis.find.messages import LOOSE, Message
 from codemod.analysis.find.sends import Found
 from codemod.analysis.modules import keyword, last_name
@@ -62,6 +64,16 @@ class Links:
         return [
             f for f in here if any(getattr(v, "node", None) is message.node for v in self._given(f))
         ]
+
+    def vendor_of(self, message: Message, quickly: bool) -> str | None:
+        """The vendor that the message's file is named for, unless it is seen to go to OpenAI."""
+        module = message.frame.module
+        vendor = vendors.named_in(posixpath.basename(module.path))
+        if vendor is None or message.send:
+            return None
+        here = [found for found in self._sends if found.frame.module is module]
+        linked = [] if quickly else self._by_node.get(message.node, [])
+        return vendor if all(found.send.vendor for found in (*here, *linked)) else None
 
     def of(self, message: Message) -> list[Found]:
         if message.send:

@@ -20,6 +20,7 @@ WORDS = re.compile(
 )
 ROLES = {"system": "system", "developer": "developer", "user": "user", "human": "user"}
 LOOSE = "loose"  # the family of text that is given to a function that we cannot see into
+STRAY = "stray"  # and of text that was not seen to reach any message
 _CLASS = re.compile(r"(System|Human|User|Developer)Message(Param|PromptTemplate)?$")
 _HANDED = ("system_prompt", "system_message", "system_instruction", "instructions", "system")
 _FRAMEWORKS = re.compile(

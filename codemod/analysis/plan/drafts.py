@@ -9,9 +9,9 @@ from functools import cache
 from codemod.analysis.edits import Edit
 from codemod.analysis.find import contents, vendors
 from codemod.analysis.find.links import Links
-from codemod.analysis.find.messages import LOOSE, ROLES, Message
+from codemod.analysis.find.messages import LOOSE, ROLES, STRAY, Message
 from codemod.analysis.find.sends import Found
-from codemod.analysis.plan import existing, observed
+from codemod.analysis.plan import existing, headings, observed
 from codemod.analysis.plan.shape import Prompt, Shape, shape_of
 from codemod.analysis.plan.variants import MAX_VARIANTS, Variant, variants
 from codemod.analysis.sites import Opening, Status
@@ -72,8 +72,15 @@ class Planner:
                     system = tuple(for_callers(text, variant.callers) for text in earlier().system)
                     return replace(earlier(), system=system)
 
-                prompt = Prompt(observed.settled(variant, self.openings), chosen, before, tools)
+                prompt = Prompt(
+                    observed.settled(headings.labelled(variant), self.openings),
+                    chosen,
+                    before,
+                    tools,
+                )
                 made.append(self.draft(message, prompt))
+        if any(draft.shape.status is Status.TOO_SHORT for draft in made):
+            made = [_unless_configured(draft, made) for draft in made]
         if made and not complete:
             note = f"only {MAX_VARIANTS} of this message's prompts were looked at"
             made = [
@@ -97,6 +104,8 @@ class Planner:
     def draft(self, message: Message, prompt: Prompt, keep_role: bool = False) -> Draft:
         settings, targets = self.t.settings, self.t.project.tree.targets
         draft = Draft(message, prompt, shape_of(prompt, settings, targets, keep_role))
+        if message.family == STRAY:
+            return self._stray(draft)
         marked = list(existing.cuts(draft.variant))
         quiet = draft.shape.status in (Status.OK, Status.TOO_SHORT) and not marked
         sends = self.links.nearby(message) if quiet else self.links.of(message)
@@ -104,6 +113,7 @@ class Planner:
         if self._is_ignored(draft):
             return draft.becomes(Status.IGNORED, "turned off by `# codemod: ignore`")
         vendor = vendors.named_in(message.family.replace("google", "gemini"))
+        vendor = vendor or self.links.vendor_of(message, quiet)
         if vendor or (sends and all(found.send.vendor for found in sends)):
             where = vendor or " and ".join(sorted({str(found.send.vendor) for found in sends}))
             return draft.becomes(Status.OTHER_PROVIDER, f"goes to {where}")
@@ -122,6 +132,13 @@ class Planner:
                 Status.MANUAL, draft.stale, "mend the mark, or revert and migrate again"
             )
         return self._blocked(draft) or (self._migrated(draft) if marked else draft)
+
+    def _stray(self, draft: Draft) -> Draft:
+        if draft.shape.status not in CUT or self._is_ignored(draft):
+            return draft.becomes(Status.OK, "")
+        reason = f"{draft.shape.reason}, but it could not be followed to a message"
+        advice = "if it is sent to OpenAI, pass --traffic, or --marker with the heading of its tail"
+        return draft.becomes(Status.NEEDS_MARKER, reason, advice)
 
     def _is_ignored(self, draft: Draft) -> bool:
         if draft.message.frame.module.ignores(draft.message.node):
@@ -192,3 +209,14 @@ class Planner:
         draft = draft.becomes(Status.FIXABLE, reason, "run `codemod migrate`")
         done = draft.becomes(Status.MIGRATED, reason)
         return self._blocked(draft) or (draft if self.unwrapped(draft) else done)
+
+
+def _unless_configured(draft: Draft, drafts: Sequence[Draft]) -> Draft:
+    """A start of unknown size that only stands in for a short default is taken to be short too."""
+    if not draft.shape.on_trust or draft.shape.status not in CUT:
+        return draft
+    ending = draft.variant.flat[draft.shape.cut :][-200:]
+    for other in drafts:
+        if other.shape.status is Status.TOO_SHORT and other.variant.flat.endswith(ending):
+            return replace(draft, shape=other.shape, prompt=other.prompt)
+    return draft

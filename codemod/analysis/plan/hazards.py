@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from codemod.analysis.edits import Edit, Helper, Wrap
+from codemod.analysis.find.messages import STRAY
 from codemod.analysis.plan import existing, markers
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, pieces
@@ -112,6 +113,8 @@ def _with_others_whole(drafts: list[Draft], planner: Planner) -> list[Draft]:
 
 
 def _can_be_caught(draft: Draft) -> bool:
+    if draft.message.family == STRAY:
+        return False
     if draft.prompt.role == "user" or draft.shape.status is Status.OTHER_PROVIDER:
         return False
     whole = len(draft.variant.flat.rstrip())

@@ -1,9 +1,12 @@
 """Where the words that introduce a value begin, and where those that close it end."""
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant
-from codemod.analysis.template import Either, Literal, Text
+from codemod.analysis.template import Either, Hole, Literal, Part, Text, Weight, varies
+from codemod.analysis.trace import names, verdicts
 
 _MAX_LABEL = 160
 _MAX_HEADINGS = 3
@@ -20,8 +23,30 @@ _HEADING = re.compile(
     """,
     re.VERBOSE,
 )
+_LABEL = re.compile(r"([^\W\d][\w' ]{2,40}):\**\s*$")
 _FENCE = re.compile(r"```\w*|\"\"\"|'''")
 _CLOSER = re.compile(r"</[^>]{1,60}>|\[/[^\]]{1,60}\]|```|\"\"\"|'''")
+
+
+def labelled(variant: Variant) -> Variant:
+    """Where nothing else is known of a hole, "Customer name: " in front of it says what it is."""
+
+    def settle(parts: Sequence[Part]) -> Iterator[Part]:
+        before = ""
+        for part in parts:
+            if isinstance(part, Either) and varies(Text([part])):
+                part = replace(part, options=tuple(Text(settle(o.parts)) for o in part.options))
+            elif isinstance(part, Hole) and part.weight is Weight.NONE and not part.verdict.static:
+                label = _LABEL.search(before[-60:])
+                meaning = names.meaning_of((label[1],)) if label else None
+                if label and meaning and meaning.cause and meaning.weight is Weight.NAMED:
+                    evidence = f'follows the label "{label[1].strip()}"'
+                    part = verdicts.per_request(part.name, evidence, meaning.cause, Weight.DERIVED)
+            if isinstance(part, Literal | Hole | Either):
+                before = part.text if isinstance(part, Literal) else ""
+            yield part
+
+    return replace(variant, parts=tuple(settle(variant.parts)))
 
 
 def introduction(variant: Variant, hole: int, floor: int = 0) -> int:
@@ -30,14 +55,14 @@ def introduction(variant: Variant, hole: int, floor: int = 0) -> int:
     line = max(flat.rfind("\n", 0, hole) + 1, floor)
     start = hole
     if _opens_a_line(variant, hole):
-        labelled, line = False, hole
+        has_label, line = False, hole
     else:
         sentence = max((m.end() for m in _SENTENCE_END.finditer(flat, line, hole)), default=line)
         sentence = max(sentence, flat.rfind(STATIC, line, hole) + 1)
         label = flat[sentence:hole]
         if len(label) > _MAX_LABEL or label[-1:].isalnum():
             return hole
-        labelled = any(character.isalnum() for character in label)
+        has_label = any(character.isalnum() for character in label)
         start = sentence if label.strip() else hole
         if flat[line:sentence].strip():
             return start
@@ -46,10 +71,10 @@ def introduction(variant: Variant, hole: int, floor: int = 0) -> int:
         above = max(flat.rfind("\n", 0, end) + 1, floor)
         words, gap = flat[above:end].strip(), flat.count("\n", end, line)
         fence = _FENCE.fullmatch(words) and flat.count(words[:3], 0, above) % 2 == 0
-        if STATIC in words or not (fence or _HEADING.fullmatch(words)) or (labelled and gap > 1):
+        if STATIC in words or not (fence or _HEADING.fullmatch(words)) or (has_label and gap > 1):
             break
         start = line = above
-        labelled = not fence
+        has_label = not fence
     return start
 
 

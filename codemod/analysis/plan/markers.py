@@ -5,12 +5,14 @@ A marker stays within one line where it can, so that it survives `dedent` and re
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant
 from codemod.analysis.template import Either, Literal, Text, sample, walk
 
 VALUE = "{...}"  # after a marker: the cut follows its words
 _SHORTEST, _USUAL, _LONGEST = 4, 40, 200
+_NEAR = 600  # characters
 _RUN = re.compile(f"[^\n{STATIC}{VARYING}]+")
 
 
@@ -59,6 +61,15 @@ def opening(variant: Variant, cut: int, hole: int, floor: int = 0) -> str | None
             if _telling(words) and words not in _all_text(variant.between(floor, end - 1)):
                 return words + VALUE
     return None
+
+
+def earlier(variant: Variant, cut: int) -> Iterator[tuple[int, str]]:
+    """Where examples repeat the words at the cut: the lines above it that occur only once."""
+    for run in reversed(list(_RUN.finditer(variant.flat, max(cut - _NEAR, 0), cut))):
+        if variant.flat[run.start() - 1] == "\n":
+            before = _all_text(variant.between(0, run.start()))
+            found = (w for w in _beginnings(run[0].strip()) if _telling(w) and w not in before)
+            yield from ((run.start(), words) for words in islice(found, 1))
 
 
 def closing(variant: Variant, start: int) -> str | None:

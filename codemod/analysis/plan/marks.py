@@ -39,18 +39,31 @@ def choose(
     if by_marker := _by_marker(variant, cut, hole, keep_role, editable):
         return by_marker
     late = [mark for mark in lifts if mark.cut >= cut]
-    early = [mark for mark in lifts[-1:] if variant.tokens(mark.cut, cut) <= _MAX_LOSS]
+    early = [mark for mark in lifts[-1:] if _loses_little(variant, mark.cut, cut)]
     return next(iter(exact[-1:] + late + early), None)
+
+
+def _loses_little(variant: Variant, early: int, cut: int) -> bool:
+    return variant.tokens(early, cut) <= _MAX_LOSS
 
 
 def _by_marker(
     variant: Variant, cut: int, hole: int, keep_role: bool, editable: frozenset[str]
 ) -> Mark | None:
     anchor, marker = covering(variant, hole + 1, editable), markers.opening(variant, cut, hole)
+    if anchor and not marker:
+        cut, marker = next(
+            (
+                pair
+                for pair in markers.earlier(variant, cut)
+                if _loses_little(variant, pair[0], cut)
+            ),
+            (cut, None),
+        )
     if anchor is None or not marker:
         return None
     if anchor.unfilled:
-        return Mark(anchor.edit(helper("static_template", keep_role, (marker, ""))), cut)
+        return Mark(anchor.edit(helper("static_template", keep_role, marker)), cut)
     return Mark(anchor.edit(helper("static_until", keep_role, marker)), cut)
 
 

@@ -42,7 +42,11 @@ def _identity(draft: Draft) -> object:
     if shape.status in _QUIET:
         return draft.prompt.role, shape.status
     marks = tuple(id(mark) for _, mark in draft.variant.marks())
-    return draft.prompt.role, shape.status, shape.edit or marks or shape.reason
+    return (
+        draft.prompt.role,
+        shape.status,
+        shape.edit or marks or shape.reason.partition(", then ")[2],
+    )
 
 
 def _site(draft: Draft, group: Sequence[Draft], planner: Planner, sound: set[int]) -> Site:
@@ -109,4 +113,4 @@ def _origins(draft: Draft) -> Iterator[Place]:
         before, _ = variant.part_at(hole - 1)
         yield from [before.place] if isinstance(before, Literal) else []
     later = (anchor.place for at, anchor in variant.anchors() if hole is not None and at > hole)
-    yield from list(later)[:1]
+    yield from list(dict.fromkeys(later))[:3]

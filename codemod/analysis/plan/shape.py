@@ -7,7 +7,7 @@ from codemod.analysis.edits import Edit
 from codemod.analysis.find.contents import Earlier
 from codemod.analysis.plan import headings, marks, reorder
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, may_be_long, pieces
-from codemod.analysis.sites import Status, Verdict
+from codemod.analysis.sites import Piece, Status, Verdict
 from codemod.analysis.template import (
     GAVE_UP,
     Hole,
@@ -48,6 +48,7 @@ class Shape:
     spans: tuple[tuple[int, int], ...] = ()  # what --reorder moves
     warnings: tuple[str, ...] = ()
     lead: tuple[Text, ...] = ()
+    on_trust: bool = False  # the prefix is long enough only if text of unknown size is long
 
 
 def shape_of(
@@ -96,7 +97,8 @@ def _unseen(text: Text, only_templates: bool = False) -> Hole | None:
 
 
 def _needs_marker(hole: Hole) -> Shape:
-    reason = f"`{hole.name}` {hole.evidence}, so source does not show where static text ends"
+    evidence = "has no source in sight" if hole.evidence.startswith("is named") else hole.evidence
+    reason = f"`{hole.name}` {evidence}, so source does not show where static text ends"
     advice = "if it varies, pass --traffic, or --marker with the heading of the part that does"
     return Shape(Status.NEEDS_MARKER, reason, advice)
 
@@ -111,7 +113,7 @@ def _all_static(variant: Variant, total: int) -> Shape:
     whole = variant.between()
     hole = _unseen(whole)
     if hole and hole.evidence.startswith("is named like") and hole.weight < Weight.NAMED:
-        return _needs_marker(replace(hole, evidence="has no source in sight"))
+        return _needs_marker(hole)
     size = _size(total, may_be_long(whole))
     return Shape(Status.OK, f"nothing in it changes per request ({size})", static_tokens=total)
 
@@ -143,16 +145,18 @@ class _Cutter:
         cut = headings.introduction(variant, self.hole)
         own, moved = variant.tokens(0, cut), variant.tokens(cut)
         total = self.lead_tokens + own
-        unsized = may_be_long(variant.between(0, cut))
+        head = variant.between(0, cut)
         if self.prompt.role == "user":
+            fixed = (hole for hole in holes(head) if hole.verdict is Verdict.CONSTANT)
+            unsized = any(hole.unsized for hole in fixed)
             enough = own >= least or (self.lead_tokens < least <= total and 2 * own >= least)
         else:
-            unsized = unsized or may_be_long(self.lead)
+            unsized = may_be_long(head) or may_be_long(self.lead)
             total += self.prompt.tool_tokens() if total < least <= 2 * total else 0
             enough = total >= least
         base = Shape(Status.TOO_SHORT, "", cut=cut, static_tokens=total, moved_tokens=moved)
         rest = variant.between(self.hole)
-        changing = next(p for p in pieces(rest) if not p.verdict.static)
+        changing = _first_change(variant, self.hole)
         then = f"{_size(total, unsized)}, then `{changing.name}`"
         certain = any(hole.verdict is Verdict.PER_REQUEST for hole in holes(rest))
         if not (enough or unsized):
@@ -163,7 +167,7 @@ class _Cutter:
         if not certain:
             reason = f"{then}, which {changing.evidence} and may never change"
             return replace(base, status=Status.NEEDS_MARKER, reason=reason, advice=_HINTS)
-        return self._cut(base, then, cut)
+        return self._cut(replace(base, on_trust=not enough), then, cut)
 
     def _short(self, base: Shape, then: str) -> Shape:
         variant = self.prompt.variant
@@ -200,15 +204,19 @@ class _Cutter:
             reordered = self._reordered(base, f"{then}, then {base.moved_tokens:,} more")
             if reordered.edit and reordered.static_tokens > base.static_tokens + 200:
                 return reordered
-        edit = self._mark(cut, keep_role)
-        if edit is None:
+        mark = self._mark(cut, keep_role)
+        if mark is None:
             return replace(
                 base,
                 status=Status.MANUAL,
                 reason=f"{then}, but no expression or heading marks the end of the static text",
                 advice="put a heading in front of the first per-request value, and run again",
             )
-        base = replace(base, edit=edit, keep_role=keep_role or user, reason=then)
+        if mark.cut < cut and (lost := variant.tokens(mark.cut, cut)) > 1:
+            static, after = base.static_tokens - lost, base.moved_tokens + lost
+            then = then.replace(f"{base.static_tokens:,}", f"{static:,}", 1)
+            base = replace(base, cut=mark.cut, static_tokens=static, moved_tokens=after)
+        base = replace(base, edit=mark.edit, keep_role=keep_role or user, reason=then)
         if user:
             advice = "it is all one user message; --breakpoints fixes it in place"
         elif not keep_role:
@@ -220,16 +228,15 @@ class _Cutter:
             advice = "a split could move rules to the user role; --breakpoints fixes it in place"
         return replace(base, status=Status.NEEDS_BREAKPOINT, advice=advice)
 
-    def _mark(self, cut: int, keep_role: bool) -> Edit | None:
+    def _mark(self, cut: int, keep_role: bool) -> marks.Mark | None:
         variant = self.prompt.variant
         head = variant.flat[:cut]
         if self.lead.parts and STATIC not in head and variant.tokens(0, cut) < 50:
             ends = [a for at, a in variant.anchors() if at == len(variant.flat) and a.wraps]
             ends = [a for a in ends if a.place.path in self.editable and not a.unfilled]
             if ends:
-                return ends[0].edit(marks.helper("per_request", keep_role))
-        mark = marks.choose(variant, cut, self.hole, keep_role, self.editable)
-        return mark.edit if mark else None
+                return marks.Mark(ends[0].edit(marks.helper("per_request", keep_role)), cut)
+        return marks.choose(variant, cut, self.hole, keep_role, self.editable)
 
     def _reordered(self, base: Shape, reason: str) -> Shape:
         variant, user = self.prompt.variant, self.prompt.role == "user"
@@ -256,6 +263,13 @@ class _Cutter:
             spans=spans,
             warnings=plan.warnings if edit else (),
         )
+
+
+def _first_change(variant: Variant, position: int) -> Piece:
+    """A loop's counter comes first, but the user knows the value beside it better."""
+    found = [p for p in pieces(variant.between(position, position + 1)) if not p.verdict.static]
+    telling = (piece for piece in found if len(piece.name) > 3 and " " not in piece.name)
+    return next(telling, found[0])
 
 
 def _is_sure(variant: Variant, position: int) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from codemod.analysis.sites import Piece, Verdict
+from codemod.analysis.sites import Piece, Place, Verdict
 from codemod.analysis.template import (
     Anchor,
     Either,
@@ -55,6 +55,10 @@ class Variant:
     @property
     def first_varying(self) -> int | None:
         return None if (at := self.flat.find(VARYING)) < 0 else at
+
+    @property
+    def places(self) -> set[Place]:
+        return {part.place for part in walk(Text(self.parts)) if isinstance(part, Literal)}
 
     def part_at(self, position: int) -> tuple[Part, int]:
         index = bisect_right(self.starts, position) - 1

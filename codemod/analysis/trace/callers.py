@@ -251,9 +251,9 @@ class Callers:
         if name not in self._calls:
             found = self._calls[name] = []
             word = re.escape(name)
-            use = re.compile(rf"{word}(?<!def {word})(?<!\w{word})(\s*[(,)]| as \w+)")
+            use = re.compile(rf"{word}(?<!def {word})(?<!\w{word})(\s*[(,)]| as \w+|\r?\n)")
             for module in self._t.project.modules_with(name, use):
-                spellings = {name, *re.findall(rf"{word} as (\w+)", module.file.text)}
+                spellings = {name, *_aliases(module.file.text, use)}
                 pattern = re.compile("|".join(map(re.escape, spellings)))
                 for node in module.nodes_near(pattern if len(spellings) > 1 else use):
                     if isinstance(node, ast.Call):
@@ -262,6 +262,16 @@ class Callers:
                         if last_name(callee) in spellings:
                             found.append((module, node, skip * (callee is not node.func)))
         return self._calls[name]
+
+
+def _aliases(text: str, use: re.Pattern[str]) -> Iterator[str]:
+    """`from llm import ask as call`, or `call = llm.ask`."""
+    for match in use.finditer(text):
+        if match[1].startswith(" as "):
+            yield match[1].removeprefix(" as ")
+        elif match[1].isspace():
+            before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+            yield from re.findall(r"(\w+) = [\w.]*$", before)
 
 
 def _only_samples(value: Value) -> bool:

@@ -171,6 +171,8 @@ def comprehension(
 ) -> Items:
     first = node.generators[0]
     source = t.value(first.iter, frame)
+    if len(node.generators) == 1 and isinstance(source, Items) and _drops_blanks(node.elt, first):
+        return filtered(source)
     known = plain_items(source) if len(node.generators) == 1 else None
     if known is None or len(known) > _MAX_UNROLLED:
         return Items((Spread(Items((t.value(node.elt, frame),)), MANY),))
@@ -182,6 +184,27 @@ def comprehension(
         # A filter may drop the first item, so no item is known to start the joined text.
         made.append(without_anchors(t.value(node.elt, turn)))
     return Items(tuple(made))
+
+
+def _drops_blanks(made: ast.expr, loop: ast.comprehension) -> bool:
+    """`part for part in parts if part`"""
+    name = ast.unparse(loop.target)
+    same = (name, f"{name}.strip()", f"{name} is not None", f"{name} and {name}.strip()")
+    return all(ast.unparse(node) in same for node in (made, *loop.ifs))
+
+
+def filtered(items: Items) -> Items:
+    """Any item may be dropped, so the program holds no known start of the joined text."""
+
+    def loosen(value: Value) -> Value:
+        return filtered(value) if isinstance(value, Items) else without_anchors(value)
+
+    kept = (
+        replace(item, value=each(item.value, loosen)) if isinstance(item, Spread) else loosen(item)
+        for item in items.items
+        if not isinstance(item, Pause)
+    )
+    return Items(tuple(kept))
 
 
 def dict_comprehension(t: Tracer, node: ast.DictComp, frame: Frame) -> Table:

@@ -99,10 +99,9 @@ def _list(made: Call) -> Value:
 
 def _filter(made: Call) -> Value:
     source = made.value(1) or NOTHING
-    known = containers.plain_items(source)
-    if known is None:
-        return Items((Spread(source, containers.MANY),))
-    return Items(tuple(map(containers.without_anchors, known)))
+    if isinstance(source, Items):
+        return containers.filtered(source)
+    return Items((Spread(source, containers.MANY),))
 
 
 def _numbered(made: Call) -> Value:

@@ -28,7 +28,7 @@ def _varying(words: str, cause: Cause, says: str, weight: Weight = Weight.NAMED)
 
 FEW = _static(
     "language lang locale idioma tone style personality mode channel currency timezone tz dialect"
-    " tier today weekday delimiter separator max min limit",
+    " tier today tomorrow yesterday weekday delimiter separator max min limit",
     "one of a few values",
 )
 OWNER = _static(
@@ -71,7 +71,8 @@ _MEANINGS = (
     OWNER,
     PROMPT,
     _static(
-        "agent assistant bot model tool schema format type example version date day year hours",
+        "agent assistant bot model tool schema format type example version date day year hours"
+        " menu price pricing fee",
         "part of the set-up",
         Weight.DERIVED,
     ),
@@ -92,6 +93,7 @@ _MEANINGS = (
         Weight.DERIVED,
     ),
 )
+_TIDIES = frozenset({*dir(str), "strftime", "isoformat"})
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -106,6 +108,8 @@ def _meaning(name: str) -> Meaning | None:
     found = words(name)
     if found & {"template", "tpl"} or {"system", "prompt"} <= found:
         return PROMPT
+    if "name" in found and found & {"first", "last", "full", "display", "nick", "push"}:
+        found |= {"user"}
     return next((meaning for meaning in _MEANINGS if meaning.words & found), None)
 
 
@@ -130,6 +134,17 @@ def segments(node: ast.AST) -> tuple[str, ...]:
 
 def label(node: ast.AST) -> str:
     """A short name for an expression, to show to the user."""
+    match node:
+        case ast.Call(func=ast.Attribute(attr="join" | "dumps"), args=[inner, *_]):
+            return label(inner)
+        case ast.Call(func=ast.Name(id="str" | "len" | "getattr" | "list"), args=[inner, *_]):
+            return label(inner)
+        case ast.Call(func=ast.Attribute(value=inner, attr=method)) if method in _TIDIES:
+            return label(inner)
+        case ast.ListComp(generators=[loop, *_]) | ast.GeneratorExp(generators=[loop, *_]):
+            return label(loop.iter)
+        case ast.IfExp(body=inner) | ast.BinOp(left=inner) if not isinstance(inner, ast.BinOp):
+            return label(inner)
     names = [name for name in segments(node) if name not in ("self", "cls")]
     return ".".join(names[-3:]) or "an expression"
 
@@ -152,7 +167,12 @@ def is_data(node: ast.expr) -> bool:
     """Like `row["content"]` or `self.history`: hardly where a prompt is kept."""
     names = segments(node)
     function = isinstance(node, ast.Call) and getattr(node.func, "attr", "") not in ("get", "pop")
-    if function or len(names) < 2 or any(sounds_long((name,)) for name in names):
+    if (
+        function
+        or len(names) < 2
+        or names[0] == "kwargs"
+        or any(sounds_long((name,)) for name in names)
+    ):
         return False
     meaning = _meaning(names[-1])
     own = getattr(getattr(node, "value", None), "id", "") == "self"

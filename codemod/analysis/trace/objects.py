@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
 
 _MAX_BASES = 12
+_COLUMN = re.compile(r"Column|mapped_column|relationship|ForeignKey|[A-Z]\w+Field")
 _SET_UP = ("__init__", "__post_init__", "model_post_init")
 
 
@@ -147,6 +149,10 @@ def _of_instance(t: Tracer, instance: Instance, name: str) -> Value:
 
 def _declared(t: Tracer, instance: Instance, name: str) -> Value:
     declared = _of_class(t, instance.cls, name, instance)
+    if _is_column(t, instance.cls, name):
+        return verdicts.named(
+            Hole(name, evidence="comes from a database"), (instance.cls.node.name,)
+        )
     if name in fields(t, instance.cls):
         return _field(t, instance, name, declared)
     if _is_placeholder(declared) and instance.arguments is None:
@@ -159,6 +165,16 @@ def _declared(t: Tracer, instance: Instance, name: str) -> Value:
         return members
     given = instance.arguments and instance.arguments.at(None, name)
     return given.get() if given else NOTHING
+
+
+def _is_column(t: Tracer, cls: Class, name: str) -> bool:
+    """Declared by SQLAlchemy or Django, so each row has a value of its own."""
+    for node in (node for owner in lineage(t, cls) for node in owner.node.body):
+        match node:
+            case ast.Assign(targets=[target], value=made) | ast.AnnAssign(target, _, made):
+                if last_name(target) == name and isinstance(made, ast.Call):
+                    return _COLUMN.fullmatch(last_name(made.func)) is not None
+    return False
 
 
 def _enum_values(t: Tracer, cls: Class) -> Value | None:

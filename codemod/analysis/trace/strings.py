@@ -105,7 +105,13 @@ def _sum(t: Tracer, node: ast.BinOp, frame: Frame) -> Value:
     values = [t.value(operand, frame) for operand in operands]
     if any(isinstance(option, Items) for value in values for option in options(value)):
         return Items(tuple(map(Spread, values)))
-    pieces: list[Text | Anchor] = [t.text(operands[0], frame)]
+    later = isinstance(node.right, ast.Call) and label(node.right).endswith("delta")
+    return values[0] if later else _chain(t, sums, frame)
+
+
+def _chain(t: Tracer, sums: list[ast.BinOp], frame: Frame) -> Text:
+    node = sums[-1]
+    pieces: list[Text | Anchor] = [t.text(sums[0].left, frame)]
     editable = not frame.module.in_string(node)
     for partial_sum in sums:
         pieces.append(t.text(partial_sum.right, frame))

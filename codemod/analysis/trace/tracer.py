@@ -34,7 +34,7 @@ from codemod.analysis.trace.values import (
 )
 from codemod.settings import Settings
 
-MAX_STEPS = 6_000  # expressions for one message or send, after which tracing stays in its function
+MAX_STEPS = 8_000  # expressions for one message or send, after which tracing stays in its function
 MAX_DEPTH = 300  # expressions in progress at once
 MAX_HOPS = 9  # from a parameter to its callers' arguments, in a row; a call counts as half
 _HOP, _CALL, _GLANCE = 4, 2, 6  # in fuel
