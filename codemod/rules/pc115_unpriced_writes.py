@@ -6,9 +6,9 @@ from codemod.analysis.modules import Module
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
-_READS = re.compile(r"(?<![a-z])cached|cache_read", re.IGNORECASE)
+_READS = re.compile(r"(?<![a-z])(?<!non_)(?<!not_)cached|cache_read", re.IGNORECASE)
 _NEAR_A_PRODUCT = re.compile(rb"cached[^*\n]{0,60}\s*\*[^*]|\*(?<!\*\*)[^*\n]{0,60}cached")
-_WRITES = re.compile(rb"cache_?(write|creation)|writ(e|ten)_tokens")
+_WRITES = re.compile(rb"cache_?(write|creation)|writ(e|ten)_(tokens|price|rate|cost)")
 _MONEY = re.compile(r"cost|price|pricing|usd|dollar|bill|spend", re.IGNORECASE)
 _MESSAGE = "this prices cache reads but not cache writes, which cost 1.25 times the input price"
 _ADVICE = "take `cache_write_tokens` from the usage details too, and price them"

@@ -38,7 +38,14 @@ def test_says_when_the_key_is_about_a_user(project):
         'f"support-{user.id % 8}"',
         'f"support-{random.randrange(8)}"',
         "None",
+        'f"lesson-{request.lesson_id}"',
     ],
 )
 def test_nothing_for_a_key_that_requests_share(project, key):
     assert project.save(keyed(f"prompt_cache_key={key}")).codes() == []
+
+
+def test_nothing_for_a_digest_of_the_start_of_the_prompt(project):
+    key = "prompt_cache_key=hashlib.md5(prompt[:500].encode()).hexdigest()"
+    source = sending(key, "import hashlib\nprompt = RULES + str(datetime.now())")
+    assert project.save(source).codes() == []
