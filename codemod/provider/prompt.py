@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from codemod.runtime.prompt_layout import messages_of
 
@@ -11,15 +10,13 @@ SYSTEM_ROLES = ("system", "developer")
 _NOT_READ = ("role", "content", "type", "id", "status", "annotations", "refusal", "phase")
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     text: str  # for media, a digest
     kind: str = "text"  # or, with tokens that are only estimated: data (JSON) or media
     breakpoint: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
     role: str  # tool for any tool result, assistant for any output of the model
     blocks: tuple[Block, ...]
 
@@ -28,8 +25,7 @@ class Message:
         return "".join(block.text for block in self.blocks if block.kind == "text")
 
 
-@dataclass(frozen=True, slots=True)
-class Prompt:
+class Prompt(NamedTuple):
     preamble: str  # tools and response schema, as JSON in the order that they were sent
     messages: tuple[Message, ...]
 
@@ -67,7 +63,9 @@ def read_prompt(body: dict[str, Any]) -> Prompt:
 
 
 def _message(item: dict[str, Any]) -> Message:
-    role = item.get("role")
+    role, content = item.get("role"), item.get("content")
+    if len(item) == 2 and role != "function" and role and content and isinstance(content, str):
+        return Message(role, (Block(content),))  # most are this simple
     if role == "function" or str(item.get("type")).endswith("_output"):
         role = "tool"
     key = "output" if role == "tool" and "output" in item else "content"

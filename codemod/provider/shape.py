@@ -1,7 +1,6 @@
 """All that a cache sees of a request: its size, and the places where a cache can stop."""
 
 import zlib
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,8 +19,7 @@ class Stop(NamedTuple):
     digest: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(NamedTuple):
     tokens: int
     digest: bytes
     scope: str  # the key and the settings that must match too
@@ -78,7 +76,7 @@ def shape_of(body: dict[str, Any], prompt: Prompt) -> Shape:
 def _add_block(stream: Stream, block: Block) -> None:
     if block.kind == "media":
         identity = bytes.fromhex(block.text)
-        stream.add_tokens([*identity, *[_MEDIA] * (MEDIA_TOKENS - len(identity))])
+        stream.add_tokens((*identity, *[_MEDIA] * (MEDIA_TOKENS - len(identity))))
     else:
         stream.add_text(block.text)
 

@@ -7,15 +7,16 @@ add up exactly. What one chunk does to a stream depends only on the two, and is 
 import hashlib
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from codemod.provider.tokens import encode
+from codemod.provider.trails import CHUNK, Trails
 
 PAGE = 128  # tokens
-_CHUNK, _LINE = 4096, 512  # characters
+_LINE = 512  # characters
 _DIGEST, _WIDTH = 16, array("I").itemsize
 _NEW_TOKEN = re.compile(r"(?<=\S)(?= )|(?<=\n)(?=[^\s/])")
 _NEW_LINE = re.compile(r"\n(?=[^\s/])")
@@ -39,15 +40,16 @@ class Stream:
         return _digest(self._state)
 
     def add_text(self, text: str) -> None:
-        self._take(_follow_chunks(self._state, text))
+        self._take(_TRAILS.follow(_Step(self._state, 0, ()), text))
 
-    def add_tokens(self, tokens: Sequence[int]) -> None:
-        self._take(_follow(self._state, array("I", tokens).tobytes()))
+    def add_tokens(self, tokens: tuple[int, ...]) -> None:
+        self._take([_follow_tokens(self._state, tokens)])
 
-    def _take(self, step: _Step) -> None:
-        self._state = step.state
-        self.tokens += step.tokens
-        self.pages += step.pages
+    def _take(self, steps: list[_Step]) -> None:
+        self._state = steps[-1].state
+        for _, tokens, pages in steps:
+            self.tokens += tokens
+            self.pages += pages
 
 
 def _chunks(text: str, size: int) -> Iterator[str]:
@@ -58,14 +60,13 @@ def _chunks(text: str, size: int) -> Iterator[str]:
 
 
 @lru_cache(maxsize=16)
-def _follow_chunks(state: bytes, text: str) -> _Step:
-    total = 0
-    pages: tuple[bytes, ...] = ()
-    for chunk in _chunks(text, _CHUNK):
-        fits = len(chunk) < 2 * _CHUNK  # text without spaces can be too big to remember
-        state, tokens, new = (_follow_known if fits else _follow_lines)(state, chunk)
-        total, pages = total + tokens, pages + new
-    return _Step(state, total, pages)
+def _follow_tokens(state: bytes, tokens: tuple[int, ...]) -> _Step:
+    return _follow(state, array("I", tokens).tobytes())
+
+
+def _follow_chunk(previous: _Step, chunk: str) -> _Step:
+    fits = len(chunk) < 2 * CHUNK  # text without spaces can be too big to remember
+    return (_follow_known if fits else _follow_lines)(previous.state, chunk)
 
 
 def _follow_lines(state: bytes, text: str) -> _Step:
@@ -83,7 +84,8 @@ def _packed(text: str) -> bytes:
     return array("I", encode(text)).tobytes()
 
 
-_follow_known = lru_cache(maxsize=2048)(_follow_lines)
+_TRAILS = Trails(_NEW_TOKEN, _follow_chunk)
+_follow_known = lru_cache(maxsize=4096)(_follow_lines)
 _packed_known = lru_cache(maxsize=16_384)(_packed)
 
 

@@ -11,6 +11,7 @@ from codemod.traffic.faults import Faults
 from codemod.validation.results import Refused, Validation
 
 _NAMED, _PLACES = 5, 3
+_MORE_THAN_LABELS = 200  # characters
 _PENDING = {
     "migrate": "Not migrated yet",
     "reorder": "A changing value stands before static text",
@@ -60,6 +61,15 @@ def warnings(validation: Validation) -> Iterator[Text]:
             Code(route.name),
             f": first turns are {percent(first.cached_share)} cached, later turns "
             f"{percent(later.cached_share)}. The history is probably still before the cut.",
+        )
+    demoted = [r for r in tally.routes if sum(map(len, r.diff.moved_static)) > _MORE_THAN_LABELS]
+    for route in demoted[:_NAMED]:
+        yield (
+            "In ",
+            Code(route.name),
+            ", static text moves to the user role, where it has less authority. ",
+            Code("--keep-roles"),
+            " avoids that.",
         )
     yield from _pending(validation)
     if different := overall.texts.get("different"):

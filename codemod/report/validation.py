@@ -65,7 +65,7 @@ def _routes(tally: Tally, labels: Labels) -> Iterator[Section]:
         yield Section("Routes", list(routes_table(tally.routes)))
         for route in tally.routes:
             if route.figures.changed or route.figures.arms["after"].cache_write_tokens != 0:
-                blocks = [figures_table(route.figures, labels), *token_diffs(route)]
+                blocks = [*token_diffs(route), figures_table(route.figures, labels)]
                 yield Section(_heading(route), blocks, folded=True)
 
 

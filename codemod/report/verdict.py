@@ -84,14 +84,15 @@ def _figures(validation: Validation) -> Iterator[Text]:
     line: list[str | Code] = [
         "On ",
         Code(tally.model),
-        f", 1,000 requests cost {costs if tally.overall.changed else cost(after)}, "
-        f"with {percent(after.cached_share)} of the input cached.",
+        f", the input of 1,000 requests costs {costs if tally.overall.changed else cost(after)}, "
+        f"with {percent(after.cached_share)} of it cached.",
     ]
     if _gain_of_breakpoints(validation):
         line += [" ", Code("--breakpoints"), f" would bring that to {cost(arms['breakpoints'])}."]
     if today.cost_per_1000 is not None:
         mark = " (simulated)" if validation.measured else ""
-        line.append(f" On today's model they cost {cost(today)}{mark}.")
+        name = Code(tally.current_models[0]) if len(tally.current_models) == 1 else "models"
+        line += [" On today's ", name, f" it costs {cost(today)}{mark}."]
     yield tuple(line)
 
 

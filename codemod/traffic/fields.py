@@ -8,6 +8,7 @@ from typing import Any
 from codemod.traffic.faults import BadRow, OtherRow
 
 MAX_DEPTH = 100
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _EXTRAS = ("extra_body", "model_extras")
 _OTHER_VENDOR = re.compile(r"claude|gemini", re.IGNORECASE)
 _REDACTED = ("redacted-by-litellm", "<truncated due to size exceeding limit>")
@@ -24,10 +25,10 @@ _PARAMETERS = frozenset(
 )
 
 
-def checked_body(body: Any) -> dict[str, Any]:
-    if not isinstance(body, dict):
+def checked_body(logged: Any) -> dict[str, Any]:
+    if not isinstance(logged, dict):
         raise BadRow("the request body is not a JSON object")
-    body = _as_sent(body)
+    body = _as_sent(logged)
     check_model(body.get("model"))
     _check_values(body)
     name = "messages" if "messages" in body else "input"
@@ -65,6 +66,8 @@ def check_model(model: Any) -> None:
 def _check_message(item: Any, number: int) -> None:
     if not (isinstance(item, dict) and isinstance(item.get("role", item.get("type")), str)):
         raise BadRow(f"message {number} has no role")
+    if item.get("role", "user") not in _ROLES:
+        raise BadRow(f"the role of message {number} is none of {', '.join(_ROLES)}")
     content = item.get("content")
     blocks = isinstance(content, list) and all(isinstance(block, dict) for block in content)
     if not (blocks or isinstance(content, str | None)):

@@ -1,9 +1,12 @@
 """One request that a program sent, whichever log it was read from."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from codemod.runtime.prompt_layout import Cut
+
+_COUNT = re.compile(r"([0-9]{1,15})(?:\.0+)?")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,12 @@ def read_usage(usage: object) -> Usage | None:
     return None if found == Usage() else found
 
 
+def read_count(value: object) -> int | None:
+    """A data frame or a warehouse may have made 1700 into 1700.0 or "1700"."""
+    found = _COUNT.fullmatch(str(value)) if isinstance(value, int | float | str) else None
+    return int(found[1]) if found else None
+
+
 def _count(fields: object, *names: str) -> int | None:
-    values = [fields.get(name) for name in names] if isinstance(fields, dict) else []
-    return next((value for value in values if type(value) is int and 0 <= value < 2**53), None)
+    counts = [read_count(fields.get(name)) for name in names] if isinstance(fields, dict) else []
+    return next((count for count in counts if count is not None), None)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from codemod.provider.prompt import SYSTEM_ROLES, Prompt, read_prompt
 from codemod.provider.shape import Shape, shape_of
@@ -11,6 +11,8 @@ from codemod.provider.tokens import encode
 from codemod.traffic.excerpt import first_words, fork_of
 from codemod.traffic.masking import Public, Shared, is_sampled, lines_of
 from codemod.validation.results import Diff
+
+_BEST = 3  # of the ranks of a second example
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,7 @@ class Known:
     place: str | None = None  # of its template. With one, `static` is all of the literal text.
 
 
-@dataclass(frozen=True, slots=True)
-class View:
+class View(NamedTuple):
     body: dict[str, Any]
     prompt: Prompt
     shape: Shape
@@ -68,6 +69,8 @@ class Examples:
         if self._first is None or (changed and self._first[0].prompt == self._first[1].prompt):
             self._first, self._second, self._rank = (before, after), self._first, 0
             return True
+        if self._rank == _BEST:
+            return False
         # The best second request missed the first one's prefix before, and shares it after.
         old, new = (view.shape for view in self._first)
         rank = (before.shape.digest != old.digest) * (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from codemod.analysis.sites import Piece, Site, Status
-from codemod.provider.prompt import read_prompt
+from codemod.provider.prompt import Message, read_prompt
 from codemod.runtime.prompt_layout import Cut, Layout, find_cut
 
 _EVIDENCE = 40  # characters of a template's own text that a message must hold
@@ -28,7 +28,7 @@ def match(body: dict[str, Any], sites: Sequence[Site], layout: Layout) -> Match 
     opening = read_prompt(body).opening
     best: tuple[tuple[int, int], Site, int, dict[int, int]] | None = None
     for index, message in enumerate(opening):
-        text = message.blocks[0].text if message.blocks else ""
+        text = _first_text(message)
         lead = "".join(earlier.text for earlier in opening[:index])
         for site in sites:
             if (site.role == "user") != (message.role == "user"):
@@ -42,8 +42,14 @@ def match(body: dict[str, Any], sites: Sequence[Site], layout: Layout) -> Match 
     if best is None:
         return None
     _, site, index, places = best
-    parts = _parts(site, opening[index].blocks[0].text, places) if is_cut(site) else None
+    parts = _parts(site, _first_text(opening[index]), places) if is_cut(site) else None
     return Match(site, parts and confirmed_cut(body, index, parts, site, layout))
+
+
+def _first_text(message: Message) -> str:
+    """The block that the generated module would cut. Fields such as `name` stand before it."""
+    block = next((block for block in message.blocks if block.kind != "data"), None)
+    return block.text if block else ""
 
 
 def confirmed_cut(

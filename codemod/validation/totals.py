@@ -70,9 +70,10 @@ def totals_of(
     if total is not None and cached is not None:
         capacity = total if reads_use_capacity(model) else total - cached
         if price:
-            writes = (0, max(total - cached, 0)) if written is None else (written,)
-            costs = [price.cost(total, cached, n, long_lived=long_lived) for n in writes]
-            least, most = min(costs), max(costs)
+            least = most = price.cost(total, cached, written or 0, long_lived=long_lived)
+            if written is None:
+                other = price.cost(total, cached, max(total - cached, 0), long_lived=long_lived)
+                least, most = sorted((least, other))
     return Totals(1, total, cached, written, capacity, least, most, disputed)
 
 

@@ -6,6 +6,7 @@ from codemod.provider.prompt import read_prompt
 from codemod.provider.shape import MEDIA_TOKENS, shape_of
 from codemod.provider.stream import Stream
 from codemod.provider.tokens import encode, encoding
+from codemod.provider.trails import CHUNK
 from tests.support.traffic import chat, words
 
 PIECES = st.sampled_from(
@@ -47,13 +48,16 @@ def test_a_million_spaces_are_counted():
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
-@given(st.lists(PIECES | st.text(max_size=3), min_size=1, max_size=40), st.integers(1, 400))
-def test_a_text_taken_in_chunks_has_the_tokens_of_the_whole(pieces, times):
-    text, chunked, whole = "".join(pieces) * times, Stream(), Stream()
-    chunked.add_text(text)
-    whole.add_tokens(encode(text))
-    assert (chunked.tokens, chunked.digest) == (whole.tokens, whole.digest)
-    assert chunked.pages == whole.pages
+@given(st.lists(PIECES | st.text(max_size=3), min_size=1, max_size=40), st.integers(1, 400), PIECES)
+def test_a_text_taken_in_chunks_has_the_tokens_of_the_whole(pieces, times, ending):
+    first = "".join(pieces) * times
+    # Each text is taken after one that it parts from, around the end of a chunk.
+    for text in [first, *(first[:at] + ending + first for at in range(CHUNK + 6, CHUNK - 2, -1))]:
+        chunked, whole = Stream(), Stream()
+        chunked.add_text(text)
+        whole.add_tokens(tuple(encode(text)))
+        assert (chunked.tokens, chunked.digest) == (whole.tokens, whole.digest)
+        assert chunked.pages == whole.pages
 
 
 def test_each_message_adds_four_tokens_and_the_request_two():

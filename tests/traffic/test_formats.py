@@ -92,6 +92,13 @@ def test_a_prompt_that_the_logger_altered_is_refused(tmp_path, record, why):
     assert why in traffic.faults.named[0].message
 
 
+@pytest.mark.parametrize("count", [1700.0, "1700"])
+def test_a_count_that_went_through_a_table(read, count):
+    ours = {"body": BODY, "usage": {"prompt_tokens": count}}
+    rows = read(ours, LANGFUSE | {"usage_details": {"input": count}})
+    assert [row.usage for row in rows] == [Usage(1700)] * 2
+
+
 def test_a_missing_count_is_unknown_and_not_zero(read):
     zeros = {"metadata": {"usage_object": {"prompt_tokens": 0}}, "prompt_tokens": 0}
     partial, none = read({"body": BODY, "usage": {"input_tokens": 9}}, LITELLM | zeros)

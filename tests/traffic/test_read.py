@@ -49,6 +49,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
         (b'{"messages": [{"content": "a"}]}', "has no role"),
         (b'{"messages": [{"role": "user", "content": 5}]}', "neither text nor"),
         (b'{"input": "a", "extra_body": ["b"]}', "`extra_body` is not a JSON object"),
+        (b'{"messages": [{"role": "System", "content": "a"}]}', "none of system, developer"),
         (b'{"input": "caf\xe9"}', "not UTF-8"),
         (b'{"input": "redacted-by-litellm"}', "redacted"),
         (b'{"input": "a... (litellm_truncated skipped 9 chars) ...b"}', "truncated"),

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.folders import lay, snapshot
-from tests.support.traffic import RULES, codemod
+from tests.support.traffic import RULES, chat, codemod, report
 
 APP = """\
 from datetime import datetime
@@ -72,6 +72,14 @@ def test_the_arguments_of_a_send_can_block(tmp_path):
     lay(tmp_path, {"app.py": app(more=", max_tokens=50")})
     assert estimate(tmp_path)["blocked"]
     assert not estimate(tmp_path, "--adapt-params")["blocked"]
+
+
+def test_a_template_finds_the_cut_in_real_requests(tmp_path):
+    rows = [chat(f"{RULES}\nName: {name}", "Hello") for name in ("Anna", "Ben\nName: Ben", "")]
+    rows[0]["messages"][0]["name"] = "shop"
+    found = report(lay(tmp_path, {"app.py": app()}), [*rows, chat("Other rules.", "Hello")])
+    assert found["pairing"] == {"template": 3, "unmatched": 1}
+    assert found["text"] == {"identical": 3, "unchanged": 1}
 
 
 def test_a_static_prompt_gives_nothing_to_estimate(tmp_path):

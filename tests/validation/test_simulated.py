@@ -103,6 +103,12 @@ def test_the_diff_shows_the_cut_and_the_static_text_that_changed_role(tmp_path):
     assert diff["moved_static"] == ["User:", rule]
 
 
+def test_long_rules_that_change_role_get_a_warning(tmp_path):
+    rows = [chat(f"{RULES}{MARKER}name{number}\n{words(60)}") for number in range(4)]
+    assert "less authority" in str(report(tmp_path, rows, *CUT)["warnings"])
+    assert "less authority" not in str(report(tmp_path, rows, *CUT, "--keep-roles")["warnings"])
+
+
 @settings(derandomize=True, database=None, deadline=None, max_examples=40)
 @given(
     st.lists(st.tuples(st.text(), st.sampled_from("ab")), min_size=1, max_size=6),

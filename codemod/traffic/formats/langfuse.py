@@ -14,7 +14,7 @@ from codemod.traffic.fields import (
     read_time,
     refuse_altered,
 )
-from codemod.traffic.row import Row, Usage, read_usage
+from codemod.traffic.row import Row, Usage, read_count, read_usage
 
 # Langfuse's OpenAI integration logs these where the program passed nothing.
 _FILLED_IN = {
@@ -34,7 +34,7 @@ def claims(record: dict[str, Any]) -> bool:
 
 
 def read(record: dict[str, Any], source: str) -> Row:
-    if str(record["type"]).upper() != "GENERATION":
+    if str(record["type"]).strip().upper() != "GENERATION":
         raise OtherRow("observations that are not generations")
     model = _first(record, "provided_model_name", "providedModelName", "model")
     check_model(model)
@@ -100,7 +100,7 @@ def _usage(details: Any) -> Usage | None:
     """Langfuse's counts exclude each other: `input` is what was neither read nor written."""
     if not isinstance(details, dict):
         return None
-    counts = {k: int(v) for k, v in details.items() if str(v).isdecimal() and len(str(v)) < 16}
+    counts = {k: n for k, v in details.items() if (n := read_count(v)) is not None}
     if "input" not in counts:
         return read_usage(details)  # as the SDK sends it, before the server flattens it
     total = sum(n for name, n in counts.items() if "input" in name)

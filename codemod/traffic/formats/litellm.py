@@ -21,7 +21,7 @@ def claims(record: dict[str, Any]) -> bool:
 
 
 def read(record: dict[str, Any], source: str) -> Row:
-    name = _PROMPT.get(str(record["call_type"]).removeprefix("a"))
+    name = _PROMPT.get(str(record["call_type"]).strip().lower().removeprefix("a"))
     if name is None:
         raise OtherRow("calls to other endpoints")
     if record.get("status") == "failure":
