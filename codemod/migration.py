@@ -53,9 +53,8 @@ def plan_migration(
         settings = replace(settings, markers=tuple(dict.fromkeys(settings.markers + learned)))
         analysis = analyse(tree, settings, openings, progress)
     sites = list(analysis.sites)
-    repairs = [
-        [send.edit] for send in analysis.sends if send.edit and _wants_repair(send, settings)
-    ]
+    adapted = analysis.sends if settings.adapt_params else ()
+    repairs = [[send.edit] for send in adapted if send.edit and _wants_repair(send)]
     for attempt in range(_PASSES + 1):
         result = rewrite(tree, [*map(edits_of, sites), *repairs], settings)
         for index, why in result.refused.items():
@@ -85,8 +84,8 @@ def _learned_markers(analysis: Analysis, openings: Sequence[Opening]) -> tuple[s
     return tuple(marker for opening in unseen for marker in opening.markers)
 
 
-def _wants_repair(send: Send, settings: Settings) -> bool:
-    return settings.adapt_params and any(found.repaired for found in rejections(send))
+def _wants_repair(send: Send) -> bool:
+    return not send.vendor and any(found.repaired for found in rejections(send))
 
 
 def _is_same(before: Site, after: Site) -> bool:

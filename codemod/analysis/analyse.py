@@ -1,21 +1,18 @@
 """The entry to analysis: from a tree of files to sites and sends."""
 
-import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from codemod.analysis.find import clients, messages
 from codemod.analysis.find.links import Links
-from codemod.analysis.find.sends import find_sends
+from codemod.analysis.find.sends import Sends
 from codemod.analysis.find.strays import find_strays
-from codemod.analysis.modules import Module
 from codemod.analysis.plan import existing, hazards
 from codemod.analysis.plan.drafts import Planner
 from codemod.analysis.plan.results import sites_of
 from codemod.analysis.project import Project
 from codemod.analysis.sites import Analysis, Opening, Status
-from codemod.analysis.trace.helpers import is_generated
 from codemod.analysis.trace.tracer import MAX_DEPTH, Tracer
 from codemod.settings import Settings
 from codemod.source.tree import Tree
@@ -29,27 +26,26 @@ def analyse(
     settings: Settings,
     openings: Sequence[Opening] = (),
     progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    shortcuts: bool = True,
 ) -> Analysis:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_EXPRESSION))
-    t = Tracer(Project(tree), settings)
-    sends = [
-        found for module in _modules(t.project, clients.WORDS) for found in find_sends(t, module)
-    ]
-    found = [
-        m
-        for module in _modules(t.project, messages.WORDS)
-        for m in messages.find_messages(t, module)
-    ]
-    found += [message for send in sends for message in messages.of_send(t, send)]
+    t = Tracer(Project(tree, shortcuts=shortcuts), settings)
+    t.project.check_syntax()
+    sends = Sends(t)
+    modules = t.project.modules_matching(messages.WORDS)
+    found = [message for module in modules for message in messages.find_messages(t, module)]
+    found += [m for send in sends.matching(clients.RESPONSES) for m in messages.of_send(t, send)]
     planner = Planner(t, Links(t, sends, found), openings)
     mine = [message for message in found if message.frame.module.path in tree.targets]
     drafts = []
     for done, message in enumerate(mine):
         progress(done, len(mine))
         drafts += planner.drafts(message)
-    if any(not each.send.vendor for each in sends):
-        traced = {place for draft in drafts for place in draft.variant.places}
-        drafts += (draft for stray in find_strays(t, traced) for draft in planner.drafts(stray))
+    traced = {place for draft in drafts for place in draft.variant.places}
+    strays = [draft for stray in find_strays(t, traced) for draft in planner.drafts(stray)]
+    if any(draft.shape.status is Status.NEEDS_MARKER for draft in strays):
+        drafts += strays if any(not each.send.vendor for each in sends.all) else ()
     drafts = hazards.resolved(drafts, planner)
     sound = {id(m.helper) for d in drafts for m, problem in existing.cuts(d.variant) if not problem}
     sites = [
@@ -60,15 +56,7 @@ def analyse(
     ]
     return Analysis(
         tuple(sorted(sites, key=lambda site: site.place)),
-        tuple(
-            each.send for each in sends if each.send.place.path in tree.targets and not each.ignored
+        lambda: tuple(
+            f.send for f in sends.all if f.send.place.path in tree.targets and not f.ignored
         ),
     )
-
-
-def _modules(project: Project, words: re.Pattern[str]) -> Iterator[Module]:
-    pattern = re.compile(words.pattern.encode())
-    for path, data in project.sources.items():
-        wanted = pattern.search(data) and not is_generated(project, path)
-        if wanted and (module := project.module(path)):
-            yield module

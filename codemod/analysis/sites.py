@@ -1,8 +1,10 @@
 """What analysis hands to the later stages."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from codemod.analysis.edits import Edit
 
@@ -78,7 +80,7 @@ class Parameter:
     cause: Cause | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Send:
     """A call that takes messages to a model. For LangChain, the chat model's construction."""
 
@@ -86,10 +88,20 @@ class Send:
     call: ast.Call
     client: str  # openai, openai-0, litellm, http, azure-inference, langchain, or a framework
     api: str  # chat or responses
-    vendor: str | None  # None where it can reach OpenAI or Azure
-    parameters: tuple[Parameter, ...]  # those in `extra_body` too; not those that are always None
+    trace_vendor: Callable[[], str | None]
+    trace_parameters: Callable[[], tuple[Parameter, ...]]
     wrapped: bool
     edit: Edit | None  # None where it is wrapped already, or cannot be
+
+    @cached_property
+    def vendor(self) -> str | None:
+        """None where it can reach OpenAI or Azure."""
+        return self.trace_vendor()
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Those in `extra_body` too; not those that are always None."""
+        return self.trace_parameters()
 
     def parameter(self, name: str) -> Parameter | None:
         return next((p for p in self.parameters if p.name == name), None)
@@ -131,4 +143,8 @@ class Opening:
 @dataclass(frozen=True)
 class Analysis:
     sites: tuple[Site, ...]
-    sends: tuple[Send, ...]
+    find_sends: Callable[[], tuple[Send, ...]]
+
+    @cached_property
+    def sends(self) -> tuple[Send, ...]:
+        return self.find_sends()

@@ -3,8 +3,10 @@
 import ast
 import re
 import tokenize
+from collections.abc import Callable
 from functools import cached_property
 
+from codemod.source.lazy import complete, parse_lazily
 from codemod.source.syntax import parse
 
 _LINE_END = re.compile(r"\r\n?|\n")  # Python's own; `splitlines` also ends at \f and U+2028
@@ -16,17 +18,32 @@ class Unreadable(Exception):
 
 
 class SourceFile:
-    def __init__(self, path: str, data: bytes) -> None:
+    def __init__(
+        self, path: str, data: bytes, lazy: Callable[[Unreadable], None] | None = None
+    ) -> None:
+        """With `lazy`, functions are parsed on demand, and it is told if one does not parse."""
         self.path = path
         self.data = data
         self._encoding, self.text = _decode(data)
         first = _LINE_END.search(self.text)
         self.newline = first[0] if first else "\n"
+        self._whole = lazy is None
         try:
-            self.tree = parse(self.text)
+            if lazy:
+                self.tree = parse_lazily(self.text, lambda error: lazy(_unparsed(error)))
+            else:
+                self.tree = parse(self.text)
         except SyntaxError as error:
-            where = f"line {error.lineno}: " if error.lineno else ""
-            raise Unreadable(f"does not parse: {where}{error.msg}") from None
+            raise _unparsed(error) from None
+
+    def complete(self) -> None:
+        """Parse what has not been."""
+        if not self._whole:
+            try:
+                complete(self.tree, self.text)
+            except SyntaxError as error:
+                raise _unparsed(error) from None
+            self._whole = True
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -60,6 +77,11 @@ class SourceFile:
         except UnicodeEncodeError as error:
             missing = text[error.start]
             raise Unreadable(f"its encoding, {self._encoding}, has no {missing!a}") from None
+
+
+def _unparsed(error: SyntaxError) -> Unreadable:
+    where = f"line {error.lineno}: " if error.lineno else ""
+    return Unreadable(f"does not parse: {where}{error.msg}")
 
 
 def _decode(data: bytes) -> tuple[str, str]:

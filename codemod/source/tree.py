@@ -1,7 +1,9 @@
 """The user's project: which files it has, and what is in them."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from codemod.errors import FileError
@@ -9,6 +11,7 @@ from codemod.source.file import SourceFile, Unreadable
 from codemod.source.selection import select
 
 MAX_FILE_BYTES = 10_000_000
+_ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 
 
 class Tree:
@@ -23,6 +26,7 @@ class Tree:
         self.skipped: list[FileError] = []
         self._data: dict[str, bytes | None] = {}
         self._parsed: dict[str, SourceFile | None] = {}
+        self._words: dict[str, bytes] = {}
         self._base: Tree | None = None
 
     def read(self, path: str) -> bytes | None:
@@ -55,21 +59,33 @@ class Tree:
         inside = os.path.join(self.root, "")
         return os.path.isfile(full) and os.path.realpath(full).startswith(inside)
 
-    def parse(self, path: str) -> SourceFile | None:
+    def parse(self, path: str, *, lazily: bool = False) -> SourceFile | None:
+        """Each call gives the same nodes. Lazily, an error in a function may go unnoticed."""
         if self._base and path not in self._data:
-            return self._base.parse(path)
-        if path not in self._parsed:
-            data = self.read(path)
-            try:
-                self._parsed[path] = None if data is None else SourceFile(path, data)
-            except Unreadable as error:
-                self._parsed[path] = None
-                self._fail(path, error)
+            return self._base.parse(path, lazily=lazily)
+        try:
+            if path not in self._parsed:
+                data, lazy = self.read(path), partial(self._fail, path) if lazily else None
+                self._parsed[path] = None if data is None else SourceFile(path, data, lazy)
+            if not lazily and (file := self._parsed[path]):
+                file.complete()
+        except Unreadable as error:
+            self._parsed[path] = None
+            self._fail(path, error)
         return self._parsed[path]
 
     def _fail(self, path: str, error: Unreadable) -> None:
-        if path in self.targets:
-            self.errors.append(FileError(path, str(error)))
+        if path in self.targets and (failure := FileError(path, str(error))) not in self.errors:
+            self.errors.append(failure)
+
+    def words(self, path: str) -> bytes:
+        """The file's distinct words, each between spaces: far quicker to search than the file."""
+        if self._base and path not in self._data:
+            return self._base.words(path)
+        if path not in self._words:
+            found = set((self.read(path) or b"").translate(_ONLY_WORDS).split())
+            self._words[path] = b" ".join([b"", *found, b""])
+        return self._words[path]
 
     def changed(self, files: Mapping[str, bytes]) -> "Tree":
         """This tree as it would be with `files` written. New Python files are targets."""

@@ -24,10 +24,28 @@ from codemod.analysis.trace.values import (
     options,
 )
 
+_CHAT_MODEL = re.compile(r"Chat(?!Completion|Message|Prompt|Response|Generation|Result)[A-Z]\w*")
+RESPONSES = (
+    re.compile(r"responses\s*\.\s*(create|parse|stream|with_)"),
+    re.compile(r"responses(?<!_responses)(?<!_aresponses)[()]"),
+)
 # Every callee that a function below can accept holds one of these.
-WORDS = re.compile(
-    r"ompletions?\b|responses\b|Chat[A-Z]\w*[()]|init_chat_model|(\.post|\.stream|Request)[()]"
-    r"|\.complete\b|messages\.(create|stream)|ollama\.|generate_content"
+WORDS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"completions\s*\.\s*(create|parse|stream|with_)",
+        *(pattern.pattern for pattern in RESPONSES),
+        r"ChatCompletion\.a?create",
+        r"completion(?<!def completion)(?<!def acompletion)(?<!_completion)(?<!_acompletion)"
+        r"(_with_retries)?([(),\r\n]| as )",
+        _CHAT_MODEL.pattern + "[()]",
+        r"init_chat_model[()]",
+        r"\.(post|stream|complete)[()]",
+        r"Request(?<!\wRequest)[()]",
+        r"messages\.(create|stream)\(",
+        r"ollama\.\w+\(",
+        r"generate_content\(",
+    )
 )
 _SDK = re.compile(r"\.(completions|responses)(\.with_\w+_response)?\.(create|parse|stream)$")
 _LITELLM = frozenset({"completion", "acompletion", "responses", "aresponses"})
@@ -47,7 +65,8 @@ class Callee:
 
     @cached_property
     def values(self) -> list[Value]:
-        return list(options(self.t.value(self.node, self.frame)))
+        """As far as its own function and class show."""
+        return list(options(self.t.glance(self.t.lazy(self.node, self.frame).get, hop=False)))
 
     @property
     def libraries(self) -> list[Outside]:
@@ -64,7 +83,7 @@ class Client:
     api: str
     arguments: Arguments  # by the API's own names
     helper: Helper | None
-    vendor: str | None = None
+    vendor: Callable[[], str | None] = lambda: None
 
 
 def _value(arguments: Arguments | None, *names: str) -> Value | None:
@@ -88,11 +107,17 @@ def _openai(callee: Callee) -> Client | None:
     known = {"model", "input", "instructions"} & given.keywords.keys()
     if api == "responses" and given.keywords and not (known or given.rest):
         return None
+    return Client("openai", api, given, _CACHE_LAYOUT, lambda: _behind_openai(callee))
+
+
+def _behind_openai(callee: Callee) -> str | None:
+    """Others copy OpenAI's client, or are reached through it."""
+    clients = (o for o in options(callee.t.value(callee.node, callee.frame)) if type(o) is Outside)
     found = [
-        vendors.named_in(library.path.partition("(")[0]) or _address(library.arguments)
-        for library in callee.libraries
+        vendors.named_in(client.path.partition("(")[0]) or _address(client.arguments)
+        for client in clients
     ] or [vendors.named_in(dotted(callee.node)) or _only_import(callee.frame)]
-    return Client("openai", api, given, _CACHE_LAYOUT, found[0] if all(found) else None)
+    return found[0] if all(found) else None
 
 
 def _only_import(frame: Frame) -> str | None:
@@ -106,14 +131,14 @@ def _openai_0(callee: Callee) -> Client | None:
     if callee.in_project:
         return None
     helper = Helper("cache_layout", keywords=(("extra", ""),))
-    return Client("openai-0", "chat", callee.given(), helper, _address(callee.given()))
+    return Client("openai-0", "chat", callee.given(), helper, lambda: _address(callee.given()))
 
 
 def _litellm(callee: Callee) -> Client | None:
     name = last_name(callee.node).removesuffix("_with_retries")
     if "litellm" not in callee.frame.module.file.text or not (callee.called or name in _LITELLM):
         return None
-    if name not in _LITELLM and "completion" not in name:
+    if name not in _LITELLM and f"completion as {name}" not in callee.frame.module.file.text:
         return None
     paths = [library.path for library in callee.libraries if library.path.startswith("litellm.")]
     real = paths[0].rpartition(".")[2].removesuffix("_with_retries") if paths else ""
@@ -129,9 +154,7 @@ def _litellm(callee: Callee) -> Client | None:
 
 
 def _azure_inference(callee: Callee) -> Client | None:
-    if last_name(callee.node) != "complete" or not callee.t.project.paths_with(
-        "azure.ai.inference"
-    ):
+    if last_name(callee.node) != "complete":
         return None
     known = any(library.path.startswith("azure.ai") for library in callee.libraries)
     likely = "azure.ai.inference" in callee.frame.module.file.text and not callee.in_project
@@ -161,7 +184,10 @@ def _http(callee: Callee) -> Client | None:
     chat = "chat/completions" in address or {"model", "messages"} <= table.entries.keys()
     if not chat and not (address.endswith("/responses") and "model" in table.entries):
         return None
-    vendor = vendors.of_address(url.get()) or ("ollama" if address.endswith("/api/chat") else None)
+
+    def vendor() -> str | None:
+        return vendors.of_address(url.get()) or ("ollama" if "/api/chat" in address else None)
+
     keywords = {key: lazy for key, lazy in table.entries.items() if isinstance(key, str)}
     arguments = Arguments((), keywords)
     return Client("http", "chat" if chat else "responses", arguments, Helper("http_layout"), vendor)
@@ -179,7 +205,7 @@ def _undumped(t: Tracer, body: Lazy) -> Value:
 
 def _langchain(callee: Callee) -> Client | None:
     name = last_name(callee.node)
-    if not callee.called or not ("Chat" in name or name == "init_chat_model"):
+    if not callee.called or not (_CHAT_MODEL.search(name) or name == "init_chat_model"):
         return None
     paths = [library.path for library in callee.libraries]
     for value in callee.values:
@@ -196,10 +222,12 @@ def _langchain(callee: Callee) -> Client | None:
     keywords.pop("max_tokens", None)  # LangChain renames it
     arguments = replace(given, keywords=keywords)
     if kind in ("ChatOpenAI", "AzureChatOpenAI"):
-        return Client("langchain", "chat", arguments, Helper("langchain_layout"), _address(given))
+        return Client(
+            "langchain", "chat", arguments, Helper("langchain_layout"), lambda: _address(given)
+        )
     open_ended = kind == "init_chat_model" or "LiteLLM" in kind
     vendor = None if open_ended else vendors.named_in(path) or kind.removeprefix("Chat").lower()
-    return Client("langchain", "chat", arguments, None, vendor)
+    return Client("langchain", "chat", arguments, None, lambda: vendor)
 
 
 def _other_vendor(callee: Callee) -> Client | None:
@@ -210,7 +238,7 @@ def _other_vendor(callee: Callee) -> Client | None:
     vendor = next(filter(None, found), None)
     if vendor is None and {"model", "messages"} <= callee.given().keywords.keys():
         vendor = "anthropic" if "messages." in name and not callee.in_project else None
-    return Client(vendor, "chat", callee.given(), None, vendor) if vendor else None
+    return Client(vendor, "chat", callee.given(), None, lambda: vendor) if vendor else None
 
 
 CLIENTS = (_openai, _openai_0, _litellm, _azure_inference, _http, _langchain, _other_vendor)

@@ -13,12 +13,13 @@ from functools import cached_property
 
 from codemod.analysis.find import vendors
 from codemod.analysis.find.messages import LOOSE, Message
-from codemod.analysis.find.sends import Found
-from codemod.analysis.modules import keyword, last_name
+from codemod.analysis.find.sends import Found, Sends
+from codemod.analysis.modules import Module, keyword, last_name
 from codemod.analysis.template import Hole, Text
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import (
     Const,
+    Frame,
     Instance,
     Items,
     Outside,
@@ -33,13 +34,15 @@ _USES_A_MODEL = re.compile(r"invoke\(|stream\(|batch\(| \| |_agent\(|Chain\(")
 
 
 class Links:
-    def __init__(self, t: Tracer, sends: Sequence[Found], messages: Sequence[Message]) -> None:
+    def __init__(self, t: Tracer, sends: Sends, messages: Sequence[Message]) -> None:
         self._t, self._sends = t, sends
         self._known = {message.node for message in messages}
-        self._models = {
-            found.send.call: found for found in sends if found.send.client == "langchain"
-        }
         self._contents: dict[Found, list[Value]] = {}
+        self._used: dict[Module, list[tuple[Frame, Value]]] = {}
+
+    @cached_property
+    def _models(self) -> dict[ast.AST | None, Found]:
+        return {f.send.call: f for f in self._sends.all if f.send.client == "langchain"}
 
     def _given(self, found: Found) -> list[Value]:
         if found not in self._contents:
@@ -51,7 +54,7 @@ class Links:
     @cached_property
     def _by_node(self) -> dict[ast.AST | None, list[Found]]:
         linked = defaultdict(list)
-        for found in self._sends:
+        for found in self._sends.all:
             for node in {getattr(value, "node", None) for value in self._given(found)}:
                 linked[node].append(found)
         return linked
@@ -60,7 +63,7 @@ class Links:
         """The sends in the message's own function that are given it. This is quick to tell."""
         if message.send:
             return [message.send]
-        here = (found for found in self._sends if found.frame is message.frame)
+        here = (f for f in self._sends.within(message.frame.module) if f.frame is message.frame)
         return [
             f for f in here if any(getattr(v, "node", None) is message.node for v in self._given(f))
         ]
@@ -71,7 +74,7 @@ class Links:
         vendor = vendors.named_in(posixpath.basename(module.path))
         if vendor is None or message.send:
             return None
-        here = [found for found in self._sends if found.frame.module is module]
+        here = self._sends.within(module)
         linked = [] if quickly else self._by_node.get(message.node, [])
         return vendor if all(found.send.vendor for found in (*here, *linked)) else None
 
@@ -85,7 +88,7 @@ class Links:
             return linked
         if self._models and "invoke(" in message.frame.module.file.text and not linked:
             return self._chat_models(message)
-        open_ended = [found for found in self._sends if self._takes_any(found, message)]
+        open_ended = [found for found in self._sends.all if self._takes_any(found, message)]
         top = message.frame.module.path.partition("/")[0]
         near = [found for found in open_ended if found.send.place.path.startswith(f"{top}/")]
         return linked + (near or open_ended or list(self._models.values()))
@@ -96,6 +99,7 @@ class Links:
             return False
         if found.messages is None:
             return True
+        self._t.restart()
         for first in _firsts(found.messages.get(), set()):
             if getattr(first, "node", None) not in self._known and not isinstance(first, Text):
                 return True
@@ -107,18 +111,22 @@ class Links:
     def _chat_models(self, message: Message) -> list[Found]:
         """The models that the message's function uses, or else its file, or else the project."""
         module = message.frame.module
-        used: dict[bool, list[Value]] = {True: [], False: []}
-        for node in list(module.nodes_near(_USES_A_MODEL)):
-            if model := _model_in(node):
-                self._t.restart()
-                frame = self._t.frame_around(module, node)
-                used[frame is message.frame] += _members(self._t.value(model, frame), set())
-        for values in (used[True], used[True] + used[False]):
+        if module not in self._used:
+            self._used[module] = list(self._models_used(module))
+        used = self._used[module]
+        for values in ([v for frame, v in used if frame is message.frame], [v for _, v in used]):
             nodes = [getattr(value, "node", None) for value in values]
             found = [self._models[node] for node in dict.fromkeys(nodes) if node in self._models]
             if found and not any(isinstance(value, Hole) for value in values):
                 return found
         return list(self._models.values())
+
+    def _models_used(self, module: Module) -> Iterator[tuple[Frame, Value]]:
+        for node in list(module.nodes_near(_USES_A_MODEL)):
+            if model := _model_in(node):
+                self._t.restart()
+                frame = self._t.frame_around(module, node)
+                yield from ((frame, v) for v in _members(self._t.value(model, frame), set()))
 
 
 def _model_in(node: ast.AST) -> ast.expr | None:

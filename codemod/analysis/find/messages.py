@@ -12,11 +12,24 @@ from codemod.analysis.trace import lookup, objects
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Frame, Function, Outside, options
 
-WORDS = re.compile(
-    r"""role["']?\s*[:=]|(System|Human|User|Developer)Message|PromptTemplate"""
-    r"""|\(\s*["'](system|human|user|developer)["']\s*,|invoke\(|stream\(|_agent\("""
-    r"|(system|system_prompt|system_message|system_instruction|instructions) ?="
-    r"|@\S*(dynamic_prompt|system_prompt|instructions)|(llm|gpt|model)\w*\("
+WORDS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"""role["']?\s*[:=](?!=|\s*["'](assistant|tool|function|model)["'])""",
+        r"Message(?:(?<=SystemMessage)|(?<=HumanMessage)|(?<=UserMessage)|(?<=DeveloperMessage))"
+        r"(Param|PromptTemplate)?[(.]",
+        r"PromptTemplate[(.]",
+        r"""\(\s*["'](system|human|user|developer)["']\s*,""",
+        r"invoke\(",
+        r"stream(?<!_stream)\(",
+        r"_agent\(",
+        r"system(_prompt|_message|_instruction)?(=| = .*[,)]\r?\n)",
+        r"instructions(=| = .*[,)]\r?\n)",
+        r"@\S*(dynamic_prompt|system_prompt|instructions)",
+        r"llm(?<![a-z]llm)(_func\w*|_call\w*)?\(",
+        r"gpt(?<![a-z]gpt)(_func\w*|_call\w*)?\(",
+        r"model_func\(",
+    )
 )
 ROLES = {"system": "system", "developer": "developer", "user": "user", "human": "user"}
 LOOSE = "loose"  # the family of text that is given to a function that we cannot see into
@@ -28,6 +41,7 @@ _FRAMEWORKS = re.compile(
     r"|langgraph|deepagents|smolagents|livekit|strands|agent_framework|anthropic|google"
 )
 _ASKS_A_MODEL = re.compile(r"(^|_)(llm|gpt|model_func)($|_func|_call)")
+_HOPS = 2  # to tell whether something is a message
 _INVOKES = ("invoke", "ainvoke", "stream", "astream")
 
 
@@ -43,9 +57,9 @@ class Message:
 
 
 def find_messages(t: Tracer, module: Module) -> Iterator[Message]:
-    for node in list(module.nodes_near(WORDS)):
+    for node in list(module.nodes_near(*WORDS)):
         if isinstance(node, ast.Dict | ast.Call | ast.Tuple | Def):
-            t.restart()
+            t.restart(_HOPS)
             if message := _message(t, node, module):
                 yield message
 
@@ -121,7 +135,7 @@ def _is_relayed(content: ast.expr, frame: Frame) -> bool:
 
 def _family(t: Tracer, node: ast.Call, module: Module) -> str | None:
     """The callee's framework, or "". None for the project's functions: tracing goes into those."""
-    found = list(options(t.glance(t.lazy(node.func, t.frame_around(module, node)).get)))
+    found = list(options(t.glance(t.lazy(node.func, t.frame_around(module, node)).get, hop=False)))
     if any(isinstance(option, Function) for option in found):
         return None
     for option in found:
@@ -177,6 +191,8 @@ def _handed_over(t: Tracer, node: ast.Call, module: Module) -> Message | None:
     invoked = name in _INVOKES and bool(t.project.paths_with("ChatOpenAI"))
     if not (invoked or _ASKS_A_MODEL.search(name)):
         return None
+    if last_name(node.args[0]) in ("input", "input_", "inputs", "messages", "state"):
+        return None  # passed on as it came
     family, frame = _family(t, node, module), t.frame_around(module, node)
     if family not in (LOOSE, "langchain"):
         return None

@@ -1,9 +1,10 @@
 """Finds the calls that take messages to a model."""
 
 import ast
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from codemod.analysis.edits import WRAPPERS, Wrap
 from codemod.analysis.find import vendors
@@ -32,7 +33,7 @@ _OF_INTEREST = frozenset(
     | {"conversation", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"}
 )
 _INNER = {"reasoning": "effort", "prompt_cache_options": "mode"}
-_PARAMETER_HOPS = 3
+_CALLEE_HOPS, _PARAMETER_HOPS = 2, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +48,34 @@ class Found:
         return self.arguments.at(None, "messages", "input")
 
 
+class Sends:
+    """A project's sends. A file is searched only when somebody asks."""
+
+    def __init__(self, t: Tracer) -> None:
+        self._t = t
+        self._found: dict[Module, list[Found]] = {}
+
+    def within(self, module: Module) -> list[Found]:
+        if module not in self._found:
+            self._found[module] = list(find_sends(self._t, module))
+        return self._found[module]
+
+    def matching(self, words: Sequence[re.Pattern[str]]) -> list[Found]:
+        modules = self._t.project.modules_matching(words)
+        return [found for module in modules for found in self.within(module)]
+
+    @cached_property
+    def all(self) -> list[Found]:
+        return self.matching(WORDS)
+
+
 def find_sends(t: Tracer, module: Module) -> Iterator[Found]:
-    for node in list(module.nodes_near(WORDS)):
+    for node in list(module.nodes_near(*WORDS, *_renamed(module))):
         if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Load):
             continue
         if isinstance(module.parents[node], ast.Attribute):
             continue
-        t.restart(_PARAMETER_HOPS)
+        t.restart(_CALLEE_HOPS)
         frame = t.frame_around(module, node)
         use, wrapped = _unwrapped(t, node, frame)
         call = _call_of(use, frame)
@@ -62,6 +84,11 @@ def find_sends(t: Tracer, module: Module) -> Iterator[Found]:
         if client := next(filter(None, (recognise(callee) for recognise in CLIENTS)), None):
             send = _send(t, client, node, call, module, wrapped)
             yield Found(send, client.arguments, frame, module.ignores(node))
+
+
+def _renamed(module: Module) -> list[re.Pattern[str]]:
+    """`from litellm import completion as complete`"""
+    return [re.compile(name) for name in re.findall(r"completion as (\w+)", module.file.text)]
 
 
 def _unwrapped(t: Tracer, node: ast.expr, frame: Frame) -> tuple[ast.expr, bool]:
@@ -94,23 +121,28 @@ def _arguments(t: Tracer, use: ast.expr, call: ast.Call | None, frame: Frame) ->
 def _send(
     t: Tracer, client: Client, node: ast.expr, call: ast.Call | None, module: Module, wrapped: bool
 ) -> Send:
-    t.restart(_PARAMETER_HOPS)
     place, model = module.place(node), client.arguments.at(None, "model")
-    vendor = client.vendor or vendors.of_model(model.get() if model else None)
+
+    def vendor() -> str | None:
+        t.restart(_PARAMETER_HOPS)
+        return client.vendor() or vendors.of_model(model.get() if model else None)
+
     editable = client.helper and not wrapped and not module.in_string(node)
     return Send(
         place=place,
         call=call or ast.copy_location(ast.Call(node, [], []), node),
         client=client.name,
         api=client.api,
-        vendor=vendor,
-        parameters=() if vendor else tuple(_parameters(client.arguments.keywords, place)),
+        trace_vendor=vendor,
+        trace_parameters=lambda: tuple(_parameters(t, client.arguments, place)),
         wrapped=wrapped,
         edit=Wrap(module.path, node, client.helper) if client.helper and editable else None,
     )
 
 
-def _parameters(keywords: Mapping[str, Lazy], place: Place) -> Iterator[Parameter]:
+def _parameters(t: Tracer, arguments: Arguments, place: Place) -> Iterator[Parameter]:
+    t.restart(_PARAMETER_HOPS)
+    keywords = arguments.keywords
     body = keywords.get("extra_body")
     extra = containers.as_table(body.get()).entries if body else {}
     for name, lazy in (*keywords.items(), *extra.items()):

@@ -96,6 +96,7 @@ class Planner:
         """An estimate: the provider renders tools and schemas in a form of its own."""
         sizes = []
         for found in self.links.nearby(message):
+            self.t.restart()
             given = (found.arguments.at(None, name) for name in ("tools", "response_format"))
             fixed = verdicts.computed("tools", [lazy.get() for lazy in given if lazy], spelled=True)
             sizes.append(tokens.count(fixed.sample))
@@ -108,12 +109,15 @@ class Planner:
             return self._stray(draft)
         marked = list(existing.cuts(draft.variant))
         quiet = draft.shape.status in (Status.OK, Status.TOO_SHORT) and not marked
-        sends = self.links.nearby(message) if quiet else self.links.of(message)
+        stays = quiet or (
+            draft.shape.status is Status.NEEDS_MARKER and not (marked or settings.markers)
+        )
+        sends = self.links.nearby(message) if stays else self.links.of(message)
         draft = replace(draft, sends=tuple(sends))
         if self._is_ignored(draft):
             return draft.becomes(Status.IGNORED, "turned off by `# codemod: ignore`")
         vendor = vendors.named_in(message.family.replace("google", "gemini"))
-        vendor = vendor or self.links.vendor_of(message, quiet)
+        vendor = vendor or self.links.vendor_of(message, stays)
         if vendor or (sends and all(found.send.vendor for found in sends)):
             where = vendor or " and ".join(sorted({str(found.send.vendor) for found in sends}))
             return draft.becomes(Status.OTHER_PROVIDER, f"goes to {where}")
@@ -187,7 +191,7 @@ class Planner:
         shape = draft.shape
         fitting = [mark.helper for mark, problem in existing.cuts(draft.variant) if not problem]
         keep_role = draft.prompt.role == "user" or any(helper.keywords for helper in fitting)
-        reordered = any(helper.function in ("move_last", "static_template") for helper in fitting)
+        reordered = any(isinstance(a, tuple) for helper in fitting for a in helper.arguments)
         if shape.status is Status.REORDER and not reordered and self.t.settings.reorder:
             advice = "it is cut already; to reorder it, revert and migrate again"
             return replace(

@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from codemod.analysis.modules import Def, Module, dotted, last_name
@@ -34,7 +35,10 @@ if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
 
 MAX_CALLERS = 100
+MAX_FILES = 60  # that are searched for the callers of one function
+_FEW_FILES = 12
 _MAX_NAMESAKES = 4
+_Call = tuple[Module, ast.Call, int]
 _HANDLERS = frozenset(
     {"get", "post", "put", "patch", "route", "api_route", "websocket", "api_view", "on_message"}
     | {"message", "message_handler", "command", "event", "task", "shared_task", "tool"}
@@ -57,7 +61,8 @@ class Caller:
 class Callers:
     def __init__(self, tracer: Tracer) -> None:
         self._t = tracer
-        self._calls: dict[str, list[tuple[Module, ast.Call, int]]] = {}
+        self._calls: dict[tuple[str, str], list[_Call]] = {}
+        self._crowded: set[str] = set()  # names that too many files use
         self._callers: dict[ast.AST, list[Caller]] = {}
         self._instances: dict[ast.ClassDef, Instance] = {}
         self._definitions: dict[str, list[Function]] = {}
@@ -113,7 +118,8 @@ class Callers:
     def _over(
         self, key: ast.AST, callers: list[Caller], pick: Callable[[Arguments], Value]
     ) -> Value:
-        values, labels = [], []
+        values: list[Value] = []
+        labels: list[ast.AST] = []
         for caller in callers[:MAX_CALLERS]:
             self._t.sends_from(caller.call, caller.frame.module)
             given = self._t.arguments(caller.call, caller.frame)
@@ -121,9 +127,9 @@ class Callers:
             if value is not NOTHING:
                 values.append(value)
                 labels.append(caller.call)
-        if len(callers) > MAX_CALLERS:
+        if len(callers) > MAX_CALLERS or getattr(key, "name", "") in self._crowded:
             values.append(gave_up(getattr(key, "name", ""), "has too many callers"))
-            labels.append(callers[MAX_CALLERS].call)
+            labels.append(key)
         if len(values) < 2 or all(isinstance(value, Hole | Const) for value in values):
             return one_of(values)
         return OneOf(tuple(values), key, tuple(labels))
@@ -162,9 +168,7 @@ class Callers:
     def _find(self, frame: Frame, node: Def) -> Iterator[Caller]:
         cls = self.owner(frame)
         nested = frame.parent is not None and isinstance(frame.parent.node, Def)
-        for module, call, skip in self._calls_named(node.name):
-            if nested and module is not frame.module:
-                continue
+        for module, call, skip in self._calls_named(node.name, frame, nested):
             callee = call.args[skip - 1] if skip else call.func
             if cls and not isinstance(callee, ast.Attribute):
                 continue
@@ -196,7 +200,7 @@ class Callers:
             self._callers[cls.node] = []
             heirs = [c for c in self.subclasses(cls) if "__init__" not in self._members(c)]
             for made in (cls, *heirs):
-                for module, call, skip in self._calls_named(made.node.name):
+                for module, call, skip in self._calls_named(made.node.name, made.closure):
                     around = self._t.frame_around(module, call)
                     found = self._callees(call.args[skip - 1] if skip else call.func, around)
                     if any(isinstance(o, Class) and o.node is made.node for o in found):
@@ -236,9 +240,9 @@ class Callers:
         if name not in self._definitions:
             self._definitions[name] = []
             pattern = re.compile(rf"def {re.escape(name)}\(")
-            if name in _COMMON or len(self._t.project.paths_with(f"def {name}(")) > _MAX_NAMESAKES:
+            if name in _COMMON or len(self._t.project.paths_naming(name, pattern)) > _MAX_NAMESAKES:
                 return []
-            for module in self._t.project.modules_with(f"def {name}(", pattern):
+            for module in self._t.project.modules_with(name, pattern):
                 for node in list(module.nodes_near(pattern)):
                     if isinstance(node, Def) and node.name == name:
                         frame = self._t.frame(module, node)
@@ -247,21 +251,41 @@ class Callers:
                             self._definitions[name].append(function)
         return self._definitions[name]
 
-    def _calls_named(self, name: str) -> list[tuple[Module, ast.Call, int]]:
-        if name not in self._calls:
-            found = self._calls[name] = []
-            word = re.escape(name)
-            use = re.compile(rf"{word}(?<!def {word})(?<!\w{word})(\s*[(,)]| as \w+|\r?\n)")
-            for module in self._t.project.modules_with(name, use):
-                spellings = {name, *_aliases(module.file.text, use)}
-                pattern = re.compile("|".join(map(re.escape, spellings)))
-                for node in module.nodes_near(pattern if len(spellings) > 1 else use):
-                    if isinstance(node, ast.Call):
-                        skip = DEFERRED.get(last_name(node.func), 0)
-                        callee = node.args[skip - 1] if 0 < skip <= len(node.args) else node.func
-                        if last_name(callee) in spellings:
-                            found.append((module, node, skip * (callee is not node.func)))
-        return self._calls[name]
+    def _calls_named(self, name: str, frame: Frame, local: bool = False) -> list[_Call]:
+        """The calls of anything named like the function or class that `frame` holds."""
+        word, home = re.escape(name), frame.module.path
+        use = re.compile(rf"{word}(?<!def {word})(?<!\w{word})(\s*[(,)]| as \w+|\r?\n)")
+        paths = [home] if local else self._t.project.paths_naming(name, use)
+        if len(paths) > _FEW_FILES:
+            paths = self._likeliest(paths, name, frame)
+        if len(paths) > MAX_FILES:
+            self._crowded.add(name)
+            paths = [home]
+        return [call for path in paths for call in self._calls_in(path, name, use)]
+
+    def _likeliest(self, paths: list[str], name: str, frame: Frame) -> list[str]:
+        """Where many things share a name, the files that also name this one's class or module."""
+        project, cls = self._t.project, self.owner(frame)
+        if len(project.paths_naming(name, re.compile(f"(def|class) {re.escape(name)}[(:]"))) < 2:
+            return paths
+        stem = PurePosixPath(frame.module.path.removesuffix("/__init__.py")).stem
+        owners = [c.node.name for c in objects.lineage(self._t, cls)] if cls else [stem]
+        marks = [f" {owner} ".encode() for owner in owners]
+        near = (path for path in paths if any(mark in project.tree.words(path) for mark in marks))
+        return list(dict.fromkeys([frame.module.path, *near]))
+
+    def _calls_in(self, path: str, name: str, use: re.Pattern[str]) -> list[_Call]:
+        if (path, name) not in self._calls and (module := self._t.project.module(path)):
+            found = self._calls[path, name] = []
+            spellings = {name, *_aliases(module.file.text, use)}
+            pattern = re.compile("|".join(map(re.escape, spellings)))
+            for node in module.nodes_near(pattern if len(spellings) > 1 else use):
+                if isinstance(node, ast.Call):
+                    skip = DEFERRED.get(last_name(node.func), 0)
+                    callee = node.args[skip - 1] if 0 < skip <= len(node.args) else node.func
+                    if last_name(callee) in spellings:
+                        found.append((module, node, skip * (callee is not node.func)))
+        return self._calls.get((path, name), [])
 
 
 def _aliases(text: str, use: re.Pattern[str]) -> Iterator[str]:

@@ -108,7 +108,7 @@ def _meaning(name: str) -> Meaning | None:
     found = words(name)
     if found & {"template", "tpl"} or {"system", "prompt"} <= found:
         return PROMPT
-    if "name" in found and found & {"first", "last", "full", "display", "nick", "push"}:
+    if "name" in found and found & {"first", "last", "full", "nick", "push"}:
         found |= {"user"}
     return next((meaning for meaning in _MEANINGS if meaning.words & found), None)
 

@@ -149,6 +149,8 @@ def _is_one_of_many(value: Value, meaning: names.Meaning, segments: tuple[str, .
     """A search of a fixed corpus, or a script's questions: fixed texts, but never the same."""
     if meaning.weight < Weight.NAMED or names.words(segments[-1]) & {"prompt", *names.PROMPT.words}:
         return False
+    if meaning.cause is Cause.NAME:  # a kind of user, not one of them
+        return False
     found = list(options(value))
     if len(found) >= _MANY and all(isinstance(o, Text) and not varies(o) for o in found):
         return length(value) < LONG or meaning.cause is Cause.RETRIEVED
