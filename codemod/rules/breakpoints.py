@@ -4,7 +4,7 @@ from codemod.analysis.sites import Send
 from codemod.analysis.trace.values import Items, Lazy, Pause, Spread, Table, Value, options
 from codemod.rules.program import Program
 
-FIELD = "prompt_cache_breakpoint"
+FIELD, OPTIONS = "prompt_cache_breakpoint", "prompt_cache_options"
 
 
 def breakpoints(program: Program, send: Send) -> list[Lazy]:

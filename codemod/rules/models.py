@@ -10,6 +10,7 @@ from codemod.analysis.modules import Def, Module
 from codemod.analysis.sites import Send
 from codemod.analysis.template import Hole, Literal, Text, spellings
 from codemod.analysis.trace.values import NONE, Lazy, options
+from codemod.analysis.trace.verdicts import leaves
 from codemod.provider.models import family, stops_at_boundaries
 from codemod.rules.program import Program
 
@@ -28,10 +29,11 @@ class Models:
 
 
 def models_of(program: Program, send: Send) -> Models:
-    lazy = program.argument(send, "model")
+    lazy, spares = program.argument(send, "model"), program.argument(send, "fallbacks")
+    spare = [leaf for leaf in leaves([spares.get()]) if isinstance(leaf, Text)] if spares else []
     names: list[str] = []
     is_open = False
-    for value in options(lazy.get() if lazy else Hole("model")):
+    for value in (*options(lazy.get() if lazy else Hole("model")), *spare):
         written = spellings(value) if isinstance(value, Text) else None
         names += written or ([value.sample] if isinstance(value, Hole) else [])
         is_open = is_open or (written is None and value != NONE)

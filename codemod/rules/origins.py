@@ -9,7 +9,7 @@ from codemod.analysis.modules import last_name
 from codemod.analysis.project import Project
 from codemod.analysis.sites import Place
 from codemod.analysis.trace import verdicts
-from codemod.analysis.trace.tracer import Tracer
+from codemod.analysis.trace.tracer import MAX_HOPS, Tracer
 from codemod.analysis.trace.values import Frame, Lazy, Value
 from codemod.settings import Settings
 
@@ -34,10 +34,14 @@ class Origin:
 class OriginTracer(Tracer):
     """Notes what each evaluation asked for, even where the answer was remembered."""
 
-    def __init__(self, project: Project, settings: Settings) -> None:
+    def __init__(self, project: Project, settings: Settings, max_hops: int) -> None:
         super().__init__(project, settings)
+        self._max_hops = max_hops
         self._asked: dict[_Step, dict[_Step, None]] = defaultdict(dict)
         self._asking: list[_Step] = []
+
+    def restart(self, hops: int = MAX_HOPS) -> None:
+        super().restart(min(hops, self._max_hops))
 
     def once(self, frame: Frame, key: object, compute: Callable[[], Value]) -> Value:
         if self._asking:

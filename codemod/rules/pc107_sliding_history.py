@@ -11,24 +11,43 @@ from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
 _HISTORY = re.compile(r"histor|messages|msgs|conversation|turns|memory|dialog", re.IGNORECASE)
-_SIGNS = re.compile(r"\[-[^\]\n]+:\]|\[:\s*-|\.pop\([01]\)|del \S+\[|maxlen|trim_messages")
+# One search for each is many times quicker than one for them all.
+_SIGNS = tuple(
+    re.compile(sign)
+    for sign in (
+        r"\[-[^\]\n]+:\s*\]",
+        r":\s?-[\w.]+\]:",
+        r"\.pop\([01]\)",
+        r"del [\w.]+\[[01:]",
+        r"maxlen=",
+        r"trim_messages\(",
+    )
+)
 _TRIMMED = "loses its oldest turn on each request, so no earlier turn is read from the cache"
 _REWRITTEN = "has its older turns rewritten, so the cache stops at the first that changed"
 _ADVICE = "only append; when it is too long, drop or summarise many turns at once"
+_NEAR = 60  # characters
 _ONE_EXCHANGE = 2  # messages
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    for lazy, send, sent in _conversations(program):
+    suspects = {path for path, source in program.project.sources.items() if _is_suspect(source)}
+    for lazy, send, sent in _conversations(program, suspects) if suspects else ():
         origins = list(program.tracer.origins(lazy, deep=False, stop=_is_text))
         for place, message in (*_while_built(origins), *_in_place(origins)):
             place = program.reported_at(place, sent)
             yield Problem(place, message, _ADVICE, fails=False, send=send)
 
 
-def _conversations(program: Program) -> Iterator[tuple[Lazy, Send | None, Place]]:
-    for send in program.sends:
-        if lazy := program.messages(send):
+def _is_suspect(source: bytes) -> bool:
+    text = source.decode("latin-1")
+    starts = (found.start() for sign in _SIGNS for found in sign.finditer(text))
+    return any(_HISTORY.search(text, max(at - _NEAR, 0), at + _NEAR) for at in starts)
+
+
+def _conversations(program: Program, near: set[str]) -> Iterator[tuple[Lazy, Send | None, Place]]:
+    for send in program.sends_near(near):
+        if (lazy := program.messages(send)) and not send.vendor:
             yield lazy, send, send.place
     for lazy in program.given_to_langchain("invoke", "ainvoke", "stream", "astream"):
         program.tracer.restart()
@@ -87,7 +106,7 @@ def _in_place(origins: list[Origin]) -> Iterator[tuple[Place, str]]:
         if _HISTORY.search(last_name(o.node))
     }
     for module in {module for module, _, _ in lists}:
-        for node in list(module.nodes_near(_SIGNS)):
+        for node in list(module.nodes_near(*_SIGNS)):
             if change := _change(node):
                 name, scopes = ast.unparse(change[0]), (None, module.scope_around(node))
                 if any((module, name, scope) in lists for scope in scopes):

@@ -25,7 +25,8 @@ def _is_all_counted(site: Site, program: Program) -> bool:
     # The sends of a short prompt are looked for in its own function only.
     if any(send.parameter(name) for send in site.sends for name in _ALSO_IN_THE_PREFIX):
         return False
-    return bool(program.sends) and not any(
+    sends = site.sends or program.sends_near(program.mentions("penAI", "openai", "litellm"))
+    return any(not send.vendor for send in sends) and not any(
         other.lead[-len(site.template) :] == site.template for other in program.sites
     )
 

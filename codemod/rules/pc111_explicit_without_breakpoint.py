@@ -6,8 +6,8 @@ from codemod.analysis.sites import Send, Status
 from codemod.analysis.template import Text
 from codemod.analysis.trace import containers
 from codemod.analysis.trace.values import Table, Value, options
-from codemod.rules.breakpoints import FIELD, breakpoints, is_explicit
-from codemod.rules.program import Program
+from codemod.rules.breakpoints import FIELD, OPTIONS, breakpoints, is_explicit
+from codemod.rules.program import Program, carries
 from codemod.rules.rule import Problem, Rule
 
 _MESSAGE = "explicit mode caches only at breakpoints, and this request has none: caching is off"
@@ -15,7 +15,7 @@ _ADVICE = f'put `{FIELD}` on the last static block, or use the mode "implicit"'
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    for send in filter(is_explicit, program.sends):
+    for send in filter(is_explicit, program.sends_with(OPTIONS)):
         if _gets_one_from_us(program, send):
             continue
         marks_some = program.mentions(FIELD)
@@ -24,7 +24,7 @@ def _find(program: Program) -> Iterator[Problem]:
 
 
 def _gets_one_from_us(program: Program, send: Send) -> bool:
-    cut = any(site.status is Status.MIGRATED and send in site.sends for site in program.sites)
+    cut = carries(send, (site for site in program.sites if site.status is Status.MIGRATED))
     return send.wrapped and program.settings.breakpoints and cut
 
 

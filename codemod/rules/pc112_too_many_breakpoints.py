@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from codemod.rules.breakpoints import breakpoints, is_explicit
+from codemod.rules.breakpoints import FIELD, breakpoints, is_explicit
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
 
@@ -9,10 +9,12 @@ _ADVICE = "keep one at the end of the static text, and few after it"
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    for send in program.sends:
+    for send in program.sends_near(program.mentions(FIELD)):
+        if (count := len(breakpoints(program, send))) < _WRITES or send.vendor:
+            continue
         mode = send.parameter("prompt_cache_options.mode")
         may_be_explicit = is_explicit(send) or (mode is not None and mode.literal is None)
-        count, limit = len(breakpoints(program, send)), _WRITES - (not may_be_explicit)
+        limit = _WRITES - (not may_be_explicit)
         if count > limit:
             message = f"{count} breakpoints, but only the last {limit} are written to the cache"
             yield Problem(send.place, message, _ADVICE, send=send)

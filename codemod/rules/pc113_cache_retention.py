@@ -10,7 +10,7 @@ _ADVICE = "send it to older models only; from GPT-5.6, `prompt_cache_options.ttl
 
 def _find(program: Program) -> Iterator[Problem]:
     for send in program.sends_with(NAME):
-        if not reaches_any_model(program, send, NAME):
+        if not (send.parameter(NAME) and reaches_any_model(program, send, NAME)):
             continue
         models = models_of(program, send)
         if models.newer:

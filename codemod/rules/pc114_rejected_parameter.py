@@ -6,13 +6,19 @@ from codemod.provider.parameters import Rejection
 from codemod.rules import pc113_cache_retention
 from codemod.rules.misses import misses
 from codemod.rules.models import models_of, reaches_any_model
-from codemod.rules.program import Program
+from codemod.rules.program import Program, carries
 from codemod.rules.rule import Problem, Rule
+
+_NAMES = (
+    *("max_tokens", "temperature", "top_p", "logprobs", "tools", "functions", "stop", "n"),
+    *("reasoning", "reasoning_effort", "frequency_penalty", "presence_penalty", "logit_bias"),
+    "prompt_cache_key",
+)
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    migrating = {send for site, _ in misses(program) for send in site.sends}
-    for send in program.sends:
+    migrating = [site for site, _ in misses(program)]
+    for send in program.sends_with(*_NAMES):
         found = [each for each in rejections(send) if _is_sent(program, send, each)]
         if not found:
             continue
@@ -20,7 +26,7 @@ def _find(program: Program) -> Iterator[Problem]:
         if models.newer:
             said = f"{models.newer[0]} {'rejects' if certain else 'may reject'}"
             yield _problem(send, said, certain or found, fails=bool(certain))
-        elif certain and (models.may_switch or send.wrapped or send in migrating):
+        elif certain and (models.may_switch or send.wrapped or carries(send, migrating)):
             yield _problem(send, "GPT-5.6 would reject", certain, fails=False)
 
 

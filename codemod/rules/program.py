@@ -1,71 +1,76 @@
-"""The program as rules see it: its sites and sends, and more on demand."""
+"""The program as rules see it: its sites, and on demand its sends and other code."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from codemod.analysis.find.sends import find_sends
+from codemod.analysis.find import clients
+from codemod.analysis.find.sends import Sends
 from codemod.analysis.modules import Module, last_name
-from codemod.analysis.project import Project
-from codemod.analysis.sites import Analysis, Place, Send
+from codemod.analysis.project import LARGE_BYTES, Project
+from codemod.analysis.sites import Place, Send, Site
 from codemod.analysis.template import Hole, Text, holes
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.containers import as_table
-from codemod.analysis.trace.helpers import is_generated
+from codemod.analysis.trace.tracer import MAX_HOPS
 from codemod.analysis.trace.values import Arguments, Lazy
 from codemod.rules.origins import OriginTracer
 from codemod.settings import Settings
 from codemod.source.tree import Tree
 
+_HOPS_IF_LARGE = 1
+
 
 class Program:
-    def __init__(self, tree: Tree, settings: Settings, analysis: Analysis) -> None:
-        self.settings, self.sites = settings, analysis.sites
-        self.sends = [send for send in analysis.sends if not send.vendor]
+    def __init__(self, tree: Tree, settings: Settings, sites: tuple[Site, ...]) -> None:
+        self.settings, self.sites = settings, sites
         self.project = Project(tree)
-        self.tracer = OriginTracer(self.project, settings)
-        self._arguments: dict[str, dict[object, Arguments]] = {}
+        self._is_large = sum(map(len, self.project.sources.values())) > LARGE_BYTES
+        hops = _HOPS_IF_LARGE if self._is_large else MAX_HOPS
+        self.tracer = OriginTracer(self.project, settings, hops)
+        self._sends = Sends(self.tracer)
+        self._arguments: dict[Send, Arguments] = {}
 
-    def sends_with(self, *names: str) -> list[Send]:
-        return [send for send in self.sends if any(map(send.parameter, names))]
+    def mentions(self, *words: str) -> set[str]:
+        """The program's own files that hold one of `words`. None of them is parsed."""
+        paths = {path for word in words for path in self.project.paths_with(word)}
+        return {path for path in paths if not self.project.is_generated(path)}
 
-    def arguments(self, send: Send) -> Arguments:
-        """Its file is traced anew, so ask only where it can matter."""
-        path = send.place.path
-        if path not in self._arguments and (module := self.project.module(path)):
-            found = find_sends(self.tracer, module)
-            self._arguments[path] = {_position(each.send): each.arguments for each in found}
-        self.tracer.restart()
-        return self._arguments[path].get(_position(send), Arguments())
+    def targets_with(self, word: str, wanted: Callable[[bytes], bool] = bool) -> Iterator[Module]:
+        """Only a file that holds `word`, and whose bytes are `wanted`, is parsed."""
+        for path in sorted(self.mentions(word) & self.project.tree.targets):
+            if wanted(self.project.sources[path]) and (module := self.project.module(path)):
+                yield module
+
+    def sends_near(self, paths: set[str]) -> Iterator[Send]:
+        """The sends that code in `paths` can affect. In a large project, those in `paths`."""
+        targets = self.project.tree.targets
+        among = targets & paths if self._is_large or not paths else targets
+        for module in self.project.modules_matching(clients.WORDS, among):
+            for found in self._sends.within(module):
+                self._arguments[found.send] = found.arguments
+                yield from () if found.ignored else [found.send]
+
+    def sends_with(self, *names: str) -> Iterator[Send]:
+        """The sends to OpenAI or Azure that are given one of these arguments."""
+        for send in self.sends_near(self.mentions(*names)):
+            if any(self.argument(send, name) for name in names) and not send.vendor:
+                yield send
 
     def argument(self, send: Send, name: str) -> Lazy | None:
         """By the API's name for it, in `extra_body` too."""
-        arguments = self.arguments(send)
+        self.tracer.restart()
+        arguments = self._arguments[send]
         if (given := arguments.at(None, name)) or not (body := arguments.at(None, "extra_body")):
             return given
         return as_table(body.get()).entries.get(name)
 
     def messages(self, send: Send) -> Lazy | None:
-        return self.arguments(send).at(None, "messages", "input")
-
-    def holes(self, lazy: Lazy) -> Iterator[Hole]:
-        self.tracer.restart()
-        for leaf in verdicts.leaves([lazy.get()]):
-            yield from holes(leaf) if isinstance(leaf, Text) else [leaf]
-
-    def mentions(self, word: str) -> list[str]:
-        """The program's own files that hold `word`. None of them is parsed."""
-        return [p for p in self.project.paths_with(word) if not is_generated(self.project, p)]
-
-    def targets_with(self, word: str, wanted: Callable[[bytes], bool] = bool) -> Iterator[Module]:
-        """Only a file that holds `word`, and whose bytes are `wanted`, is parsed."""
-        for path in self.mentions(word):
-            chosen = path in self.project.tree.targets and wanted(self.project.sources[path])
-            if chosen and (module := self.project.module(path)):
-                yield module
+        return self.argument(send, "messages") or self.argument(send, "input")
 
     def given_to_langchain(self, *methods: str) -> Iterator[Lazy]:
         """LangChain's models take messages and tools later, as a method's first argument."""
-        if not any(send.client == "langchain" for send in self.sends):
+        models = self.sends_near(self.mentions("ChatOpenAI", "init_chat_model"))
+        if not any(send.client == "langchain" and not send.vendor for send in models):
             return
         for method in methods:
             for module in self.targets_with(f".{method}("):
@@ -73,10 +78,16 @@ class Program:
                     if isinstance(node, ast.Call) and node.args and last_name(node.func) == method:
                         yield self.tracer.lazy(node.args[0], self.tracer.frame_around(module, node))
 
+    def holes(self, lazy: Lazy) -> Iterator[Hole]:
+        self.tracer.restart()
+        for leaf in verdicts.leaves([lazy.get()]):
+            yield from holes(leaf) if isinstance(leaf, Text) else [leaf]
+
     def reported_at(self, cause: Place, otherwise: Place) -> Place:
         """Only the files that the user named are reported on."""
         return cause if cause.path in self.project.tree.targets else otherwise
 
 
-def _position(send: Send) -> tuple[int, int, int]:
-    return send.place.line, send.call.lineno, send.call.col_offset
+def carries(send: Send, sites: Iterable[Site]) -> bool:
+    """Rules trace sends anew, so a site's own are other objects for the same places."""
+    return any(send.place == other.place for site in sites for other in site.sends)

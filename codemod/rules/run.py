@@ -28,7 +28,7 @@ def run_rules(
     tree: Tree, settings: Settings, migration: Migration, rules: Sequence[Rule], strict: bool
 ) -> Outcome:
     """With `strict`, a warning is a finding."""
-    program = Program(tree, settings, migration.analysis)
+    program = Program(tree, settings, migration.analysis.sites)
     found = [finding for finding in _one_per_site(program) if finding.rule in rules]
     found += [Finding(rule, p) for rule in OTHER_RULES if rule in rules for p in rule.find(program)]
     kept = _distinct([finding for finding in found if not is_suppressed(finding, tree)])

@@ -20,7 +20,7 @@ class Definitions:
 
 def definitions(program: Program) -> Iterator[Definitions]:
     for send in program.sends_with(*_PARAMETERS):
-        for name in filter(send.parameter, _PARAMETERS):
+        for name in _PARAMETERS:
             if lazy := program.argument(send, name):
                 yield Definitions(name, lazy, send.place, send)
     for lazy in program.given_to_langchain("bind_tools"):

@@ -19,6 +19,11 @@ def test_an_older_model_is_named(project, arguments):
     assert project.save(sending(arguments)).codes() == ["PC110"]
 
 
+def test_a_fallback_that_is_older(project):
+    source = f'import litellm\nlitellm.completion("gpt-6", [], fallbacks=["gpt-4o"], {OPTIONS})'
+    assert "can reach gpt-4o" in project.save(source).only("PC110")["message"]
+
+
 def test_a_model_that_source_does_not_name_is_a_warning(project):
     assert project.save(sending(OPTIONS)).codes() == ["PC110?"]
 
