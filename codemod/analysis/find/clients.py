@@ -148,6 +148,8 @@ def _litellm(callee: Callee) -> Client | None:
     named = (
         dict(zip(("model", "messages"), given.positional, strict=False)) if api == "chat" else {}
     )
+    routers = (library.arguments.keywords for library in callee.libraries if library.arguments)
+    named |= {key: made[key] for made in routers for key in made.keys() & {"fallbacks"}}
     return Client(
         "litellm", api, replace(given, keywords=named | {**given.keywords}), _CACHE_LAYOUT
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from codemod.analysis.edits import Helper
 from codemod.analysis.plan import markers
 from codemod.analysis.plan.variants import VARYING, Variant, pieces
 from codemod.analysis.sites import Verdict
@@ -21,21 +22,24 @@ def cuts(variant: Variant) -> Iterator[tuple[Marked, str]]:
         elif function == "per_request":
             yield mark, ""
         elif function != "keep_whole":
-            sections = [a if isinstance(a, tuple) else (a, "") for a in arguments]
-            yield mark, _sections(variant, sections)
+            yield mark, sections(variant, mark.helper)[1]
 
 
-def _sections(variant: Variant, sections: list[tuple[str, str]]) -> str:
+def sections(variant: Variant, helper: Helper) -> tuple[tuple[tuple[int, int], ...], str]:
+    """The spans that `helper` moves to the end, or else what is wrong with it."""
     flat, at = variant.flat, 0
-    for first, following in sections:
+    spans = []
+    for first, following in (a if isinstance(a, tuple) else (a, "") for a in helper.arguments):
         start = markers.position(flat, first, at)
         end = flat.rfind(following, max(start, 0))
         if start < 0 or end < 0:
-            return _missing(first if start < 0 else following)
+            return (), _missing(first if start < 0 else following)
         if leak := _leak(variant, at, start):
-            return leak
+            return (), leak
+        spans.append((start, end))
         at = end
-    return "" if VARYING not in flat[at:] else _leak(variant, at, len(flat), only_inside=True)
+    leak = _leak(variant, at, len(flat), only_inside=True) if VARYING in flat[at:] else ""
+    return tuple(spans), leak
 
 
 def _missing(marker: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from codemod.analysis.edits import Edit, Helper, Wrap
 from codemod.analysis.find.messages import STRAY
-from codemod.analysis.plan import existing, markers
+from codemod.analysis.plan import existing, markers, shared
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, pieces
 from codemod.analysis.sites import Status
@@ -16,6 +16,7 @@ _ENOUGH = 2000  # characters in common, after which two prompts are taken to sha
 
 
 def resolved(drafts: list[Draft], planner: Planner) -> list[Draft]:
+    drafts = shared.agreed(drafts, planner)
     drafts = _with_shared_roles(drafts, planner)
     drafts = _with_joined_markers(drafts)
     return _with_others_whole(drafts, planner)
@@ -63,16 +64,16 @@ def _target(edit: Edit) -> Edit:
 
 def _with_joined_markers(drafts: list[Draft]) -> list[Draft]:
     """One expression with several templates gets one mark, which cuts at the first marker."""
-    shared: dict[Edit, list[Helper]] = defaultdict(list)
+    wanted: dict[Edit, list[Helper]] = defaultdict(list)
     for draft in drafts:
         if (edit := draft.shape.edit) and edit.helper.function == "static_until":
-            shared[_target(edit)].append(edit.helper)
+            wanted[_target(edit)].append(edit.helper)
 
     def settle(draft: Draft) -> Draft:
         edit = draft.shape.edit
         if not edit or edit.helper.function != "static_until":
             return draft
-        helpers = shared[_target(edit)]
+        helpers = wanted[_target(edit)]
         every = tuple(dict.fromkeys(marker for helper in helpers for marker in helper.arguments))
         helper = Helper("static_until", every, max(helper.keywords for helper in helpers))
         return replace(draft, shape=replace(draft.shape, edit=replace(edit, helper=helper)))

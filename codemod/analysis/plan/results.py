@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from codemod.analysis.edits import Edit
+from codemod.analysis.plan import fallbacks
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import pieces
 from codemod.analysis.sites import Piece, Place, Site, Status
@@ -63,6 +64,9 @@ def _site(draft: Draft, group: Sequence[Draft], planner: Planner, sound: set[int
     )
     template, cut, moves = _template(draft)
     shared = any(id(mark.helper) in sound for _, mark in draft.variant.marks())
+    sends = dict.fromkeys(found for each in group for found in each.sends)
+    cuts = shape.status in (*CUT, Status.MIGRATED)
+    uncut = fallbacks.warnings(planner.t, sends) if cuts else ()
     return Site(
         place=draft.message.frame.module.place(draft.message.node),
         role=draft.prompt.role,
@@ -79,10 +83,10 @@ def _site(draft: Draft, group: Sequence[Draft], planner: Planner, sound: set[int
         origins=tuple(dict.fromkeys(p for each in (draft, *group) for p in _origins(each)))[
             :_MAX_ORIGINS
         ],
-        sends=tuple(dict.fromkeys(found.send for each in group for found in each.sends)),
+        sends=tuple(found.send for found in sends),
         edits=() if waits else tuple(dict.fromkeys(edits)),
         held=tuple(dict.fromkeys(edits)) if waits else (),
-        warnings=shape.warnings,
+        warnings=(*shape.warnings, *dict.fromkeys(uncut)),
         stale="" if shared else draft.stale,
     )
 
