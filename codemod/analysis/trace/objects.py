@@ -57,6 +57,8 @@ def member(t: Tracer, owner: Value, name: str) -> Value:
                 return option.entries[name].get()
             case Text() if (found := files.path_member(option, name)) is not None:
                 return found
+            case Text() if name == "value":  # of an enum's member
+                return option.bare
             case Const():
                 return NOTHING
             case Function():
