@@ -2,6 +2,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from codemod.analysis.find import vendors
 from codemod.analysis.modules import Module
 from codemod.rules.program import Program
 from codemod.rules.rule import Problem, Rule
@@ -19,6 +20,8 @@ def _find(program: Program) -> Iterator[Problem]:
     if not (program.mentions("cached_tokens") and program.mentions("_tokens_details")):
         return
     for module in program.targets_with("cached", _is_worth_parsing):
+        if vendors.named_in(module.path):
+            continue
         products = (node for node in module.nodes_near(_READS) if _prices_reads(node, module))
         first = {module.scope_around(node): node for node in reversed(list(products))}
         yield from (Problem(module.place(node), _MESSAGE, _ADVICE) for node in first.values())

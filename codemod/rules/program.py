@@ -18,6 +18,13 @@ from codemod.settings import Settings
 from codemod.source.tree import Tree
 
 _HOPS_IF_LARGE = 1
+# Analysis also looks at every `.post(` and `completion(`, which takes long in a large project.
+_PLAIN_SENDS = (
+    *("completions.", "responses.create", "responses.parse", "responses.stream", "responses.with_"),
+    *("ChatCompletion.", "ChatOpenAI", "init_chat_model", "azure.ai.inference", "api.openai.com"),
+    *("litellm.completion", "litellm.acompletion", "import completion", "import acompletion"),
+    *("openai.azure.com", "_layout("),
+)
 
 
 class Program:
@@ -43,8 +50,9 @@ class Program:
 
     def sends_near(self, paths: set[str]) -> Iterator[Send]:
         """The sends that code in `paths` can affect. In a large project, those in `paths`."""
-        targets = self.project.tree.targets
-        among = targets & paths if self._is_large or not paths else targets
+        among = self.project.tree.targets if paths else frozenset()
+        if self._is_large and paths:
+            among &= paths & self.mentions(*_PLAIN_SENDS)
         for module in self.project.modules_matching(clients.WORDS, among):
             for found in self._sends.within(module):
                 self._arguments[found.send] = found.arguments
@@ -52,7 +60,8 @@ class Program:
 
     def sends_with(self, *names: str) -> Iterator[Send]:
         """The sends to OpenAI or Azure that are given one of these arguments."""
-        for send in self.sends_near(self.mentions(*names)):
+        spellings = (form.format(name) for name in names for form in ("{}=", '"{}"', "'{}'"))
+        for send in self.sends_near(self.mentions(*(spellings if self._is_large else names))):
             if any(self.argument(send, name) for name in names) and not send.vendor:
                 yield send
 

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from codemod.rules.catalog import RULES
+from codemod.analysis.project import LARGE_BYTES
+from codemod.rules.catalog import OTHER_RULES, RULES
 from tests.support.checking import program, prompting, static_text
 
 ROOT = Path(__file__).parents[2]
@@ -42,3 +43,15 @@ def test_the_example_is_found_and_its_fix_is_clean(project, rule):
     project.save({"prompts.py": PROMPTS, "app.py": program(example)})
     assert project.codes("--select", "PC", "--strict") == [rule.code]
     assert project.save(program(fixed)).codes("--select", "PC") == []
+
+
+def test_the_examples_are_found_in_a_large_project_too(project):
+    examples = {
+        f"{rule.code}.py": program(re.findall("```python\n(.*?)```", page(rule), re.S)[0])
+        for rule in OTHER_RULES
+    }
+    project.save({**examples, "data.py": "#" * LARGE_BYTES})
+    found = project.report("--strict")["findings"]
+    assert [(each["path"], each["code"]) for each in found] == [
+        (path, path.removesuffix(".py")) for path in examples
+    ]

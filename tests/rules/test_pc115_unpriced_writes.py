@@ -38,3 +38,7 @@ def test_nothing_where_writes_are_priced_or_nothing_is(project, source):
 
 def test_nothing_for_a_cache_of_another_kind(project):
     assert project.save(COST).codes() == []
+
+
+def test_nothing_in_a_file_that_is_named_for_another_vendor(project):
+    assert project.save({"usage.py": USAGE, "deepseek_prices.py": COST}).codes() == []
