@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from importlib import resources
 from pathlib import PurePosixPath
 
@@ -69,6 +70,11 @@ def wanted_names(tree: Tree, modules: Collection[str]) -> set[str]:
 
 def generate(layout: Layout, wanted: Collection[str]) -> bytes:
     """The runtime with `layout` filled in, and with only what it and the `wanted` names need."""
+    return _generated(layout, frozenset(wanted))
+
+
+@lru_cache(maxsize=32)  # a migration asks once for each of its passes
+def _generated(layout: Layout, wanted: frozenset[str]) -> bytes:
     text = resources.files("codemod.runtime").joinpath("prompt_layout.py").read_text("utf-8")
     for flag in (name for name, value in layout._asdict().items() if value in (False, ())):
         text = re.sub(rf"(?m)^    if layout\.{flag}:\n(        .*\n)+", "", text)
