@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from codemod.analysis.find import clients
 from codemod.analysis.find.sends import Sends
@@ -48,12 +49,19 @@ class Program:
             if wanted(self.project.sources[path]) and (module := self.project.module(path)):
                 yield module
 
+    @cached_property
+    def _senders(self) -> frozenset[str]:
+        if self._is_large:
+            return self.project.tree.targets & self.mentions(*_PLAIN_SENDS)
+        modules = self.project.modules_matching(clients.WORDS)
+        return self.project.tree.targets & {module.path for module in modules}
+
     def sends_near(self, paths: set[str]) -> Iterator[Send]:
         """The sends that code in `paths` can affect. In a large project, those in `paths`."""
-        among = self.project.tree.targets if paths else frozenset()
-        if self._is_large and paths:
-            among &= paths & self.mentions(*_PLAIN_SENDS)
-        for module in self.project.modules_matching(clients.WORDS, among):
+        if not paths:
+            return
+        among = self._senders & paths if self._is_large else self._senders
+        for module in filter(None, map(self.project.module, sorted(among))):
             for found in self._sends.within(module):
                 self._arguments[found.send] = found.arguments
                 yield from () if found.ignored else [found.send]
