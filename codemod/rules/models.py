@@ -42,16 +42,18 @@ def models_of(program: Program, send: Send) -> Models:
     return Models(
         older=tuple(name for name in known if not stops_at_boundaries(name)),
         newer=tuple(filter(stops_at_boundaries, known)),
-        may_switch=is_open and (bool(known) or not _looks_foreign(program, send, names)),
+        may_switch=is_open and not _looks_foreign(program, send, names),
     )
 
 
 def _looks_foreign(program: Program, send: Send, names: list[str]) -> bool:
     """Many servers copy OpenAI's API. This is too weak to skip a rewrite, but not a warning."""
-    if any(vendors.of_model(Text([Literal(name, send.place)])) for name in names):
-        return True
     stem = PurePosixPath(send.place.path).stem
     if vendors.named_in(stem) or _OTHER_SERVERS.search(stem):
+        return True
+    if any(map(family, names)):
+        return False
+    if any(vendors.of_model(Text([Literal(name, send.place)])) for name in names):
         return True
     source = program.project.sources[send.place.path]
     return send.client == "http" and not re.search(rb"openai\.(azure\.)?com|OPENAI_", source)

@@ -17,7 +17,7 @@ _NAMES = (
 
 
 def _find(program: Program) -> Iterator[Problem]:
-    migrating = [site for site, _ in misses(program)]
+    migrating = [site for site, problem in misses(program) if problem.fails]
     for send in program.sends_with(*_NAMES):
         found = [each for each in rejections(send) if _is_sent(program, send, each)]
         if not found:

@@ -3,7 +3,7 @@ import pytest
 from tests.support.checking import sending
 
 
-def codes(project, arguments, parameters="question, user_name"):
+def codes(project, arguments, parameters="question, user_name, index"):
     return project.save(sending(arguments, "", parameters)).codes("--select", "PC106")
 
 
@@ -13,6 +13,7 @@ def codes(project, arguments, parameters="question, user_name"):
         'tools=[{"function": {"description": f"Book a slot after {datetime.now()}"}}]',
         'tools=[{"function": {"description": f"Look up the orders of {user_name}"}}]',
         'response_format={"json_schema": {"description": "An answer to " + question}}',
+        "tools=index.relevant_tools(question)",
     ],
 )
 def test_a_changing_value_in_a_definition(project, arguments):
@@ -31,6 +32,8 @@ def test_names_the_value(project):
         'tools=[{"function": {"description": f"Today is {datetime.now().date()}"}}]',
         "tools=tools",
         "tools=request.tools",
+        "tools=[request.search_tool, request.user_lookup]",
+        "response_format=request.customer_schema",
     ],
 )
 def test_nothing_for_fixed_tools_or_those_passed_on(project, arguments):
