@@ -12,6 +12,7 @@ from codemod.analysis.plan import existing, hazards
 from codemod.analysis.plan.drafts import Planner
 from codemod.analysis.plan.results import sites_of
 from codemod.analysis.project import Project
+from codemod.analysis.screen.focus import Focus
 from codemod.analysis.sites import Analysis, Opening, Status
 from codemod.analysis.trace.tracer import MAX_DEPTH, Tracer
 from codemod.settings import Settings
@@ -32,10 +33,15 @@ def analyse(
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_EXPRESSION))
     t = Tracer(Project(tree, shortcuts=shortcuts), settings)
     t.project.check_syntax()
-    sends = Sends(t)
-    modules = t.project.modules_matching(messages.WORDS)
-    found = [message for module in modules for message in messages.find_messages(t, module)]
-    found += [m for send in sends.matching(clients.RESPONSES) for m in messages.of_send(t, send)]
+    focus = Focus(t.project)
+    sends = Sends(t, focus)
+    found = [
+        message
+        for module in t.project.modules_matching(messages.WORDS, focus.for_messages)
+        for message in messages.find_messages(t, module, focus.lines(module.path))
+    ]
+    responses = sends.matching(clients.RESPONSES, focus.for_messages)
+    found += [message for send in responses for message in messages.of_send(t, send)]
     planner = Planner(t, Links(t, sends, found), openings)
     mine = [message for message in found if message.frame.module.path in tree.targets]
     drafts = []

@@ -3,15 +3,16 @@
 import posixpath
 import re
 import sys
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
 
 from codemod.analysis.modules import Module
 from codemod.source.tree import Tree
 
+MAX_FILES = 100  # that are searched for the uses of one name
+_FEW_FILES = 16
+_FUNCTION, _CLASS = re.compile(rb"def (\w+)[(\[]"), re.compile(rb"class (\w+)[(:\[]")
 LARGE_BYTES = 4_000_000  # of Python: about 100,000 lines
 # A project file of the same name, such as `integrations/openai.py`, does not stand for these.
 _LIBRARIES = sys.stdlib_module_names | {
@@ -36,7 +37,7 @@ class Project:
 
     def module(self, path: str) -> Module | None:
         if path not in self._modules:
-            file = self.tree.parse(path, lazily=self._is_large) if path in self._python else None
+            file = self.tree.parse(path, lazily=self.is_large) if path in self._python else None
             self._modules[path] = Module(file) if file else None
         return self._modules[path]
 
@@ -93,19 +94,23 @@ class Project:
         return {path: self.tree.read(path) or b"" for path in paths}
 
     @cached_property
-    def _is_large(self) -> bool:
+    def is_large(self) -> bool:
         return self._shortcuts and sum(map(len, self.sources.values())) > LARGE_BYTES
 
     def check_syntax(self) -> None:
         """So that each file that does not parse is named. In a large project, only those read."""
-        if not self._is_large:
+        if not self.is_large:
             for path in sorted(self.tree.targets & self.sources.keys()):
                 self.tree.parse(path)
 
-    def modules_matching(self, patterns: Sequence[re.Pattern[str]]) -> Iterator[Module]:
+    def modules_matching(
+        self, patterns: Sequence[re.Pattern[str]], among: Container[str] | None = None
+    ) -> Iterator[Module]:
         """One search for each pattern is many times quicker than one for them all."""
         raw = [re.compile(pattern.pattern.encode()) for pattern in patterns]
         for path, data in self.sources.items():
+            if among is not None and path not in among:
+                continue
             wanted = not self._shortcuts or any(pattern.search(data) for pattern in raw)
             if wanted and not self.is_generated(path) and (module := self.module(path)):
                 yield module
@@ -119,18 +124,32 @@ class Project:
             self._mentions[words] = [path for path, data in self.sources.items() if wanted in data]
         return self._mentions[words]
 
-    @cached_property
-    def _index(self) -> tuple[bytes, list[int], list[str]]:
-        words = [self.tree.words(path) for path in self.sources]
-        return b"".join(words), list(accumulate(map(len, words))), list(self.sources)
-
     def paths_naming(self, name: str, pattern: re.Pattern[str]) -> list[str]:
         """The files that hold the identifier `name` and match `pattern`."""
-        (words, ends, paths), wanted = self._index, f" {name} ".encode()
-        raw, found, at = re.compile(pattern.pattern.encode()), [], 0
-        while (at := words.find(wanted, at) + 1) > 0:
-            found.append(paths[bisect_left(ends, at + 1)])
-        return [path for path in found if raw.search(self.sources[path])]
+        raw = re.compile(pattern.pattern.encode())
+        return [path for path in self.tree.holding(name) if raw.search(self.sources.get(path, b""))]
+
+    def paths_defining(self, name: str) -> list[str]:
+        """The files with a function or class of this name."""
+        return self._definitions.get(name.encode(), [])
+
+    @cached_property
+    def _definitions(self) -> dict[bytes, list[str]]:
+        found = defaultdict(list)
+        for path, data in self.sources.items():
+            for name in {*_FUNCTION.findall(data), *_CLASS.findall(data)}:
+                found[name].append(path)
+        return found
+
+    def users_of(self, name: str, home: str, classes: Sequence[str] = ()) -> list[str] | None:
+        """The files that can mean the `name` that `home` defines. None if there are too many."""
+        paths = [path for path in self.tree.holding(name) if path in self.sources]
+        if len(paths) > _FEW_FILES and self.paths_defining(name) != [home]:
+            # Many things have this name, so take the files that also name its class or module.
+            module = posixpath.basename(home.removesuffix(".py").removesuffix("/__init__"))
+            near = {home}.union(*map(self.tree.holding, classes or [module]))
+            paths = [path for path in paths if path in near]
+        return paths if len(paths) <= MAX_FILES else None
 
     def modules_with(self, name: str, pattern: re.Pattern[str]) -> Iterator[Module]:
         return filter(None, map(self.module, self.paths_naming(name, pattern)))

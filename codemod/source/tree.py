@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from codemod.errors import FileError
@@ -26,7 +27,6 @@ class Tree:
         self.skipped: list[FileError] = []
         self._data: dict[str, bytes | None] = {}
         self._parsed: dict[str, SourceFile | None] = {}
-        self._words: dict[str, bytes] = {}
         self._base: Tree | None = None
 
     def read(self, path: str) -> bytes | None:
@@ -78,14 +78,20 @@ class Tree:
         if path in self.targets and (failure := FileError(path, str(error))) not in self.errors:
             self.errors.append(failure)
 
-    def words(self, path: str) -> bytes:
-        """The file's distinct words, each between spaces: far quicker to search than the file."""
-        if self._base and path not in self._data:
-            return self._base.words(path)
-        if path not in self._words:
-            found = set((self.read(path) or b"").translate(_ONLY_WORDS).split())
-            self._words[path] = b" ".join([b"", *found, b""])
-        return self._words[path]
+    def holding(self, word: str) -> Sequence[str]:
+        """The Python files that hold this identifier, or did before they were changed."""
+        if self._base:
+            edited = (path for path, data in self._data.items() if word.encode() in (data or b""))
+            return sorted({*self._base.holding(word), *edited})
+        return self._index.get(word.encode(), ())
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[str]]:
+        index = defaultdict(list)
+        for path in self.python:
+            for word in set((self.read(path) or b"").translate(_ONLY_WORDS).split()):
+                index[word].append(path)
+        return index
 
     def changed(self, files: Mapping[str, bytes]) -> "Tree":
         """This tree as it would be with `files` written. New Python files are targets."""

@@ -29,24 +29,20 @@ RESPONSES = (
     re.compile(r"responses\s*\.\s*(create|parse|stream|with_)"),
     re.compile(r"responses(?<!_responses)(?<!_aresponses)[()]"),
 )
-# Every callee that a function below can accept holds one of these.
-WORDS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"completions\s*\.\s*(create|parse|stream|with_)",
-        *(pattern.pattern for pattern in RESPONSES),
-        r"ChatCompletion\.a?create",
-        r"completion(?<!def completion)(?<!def acompletion)(?<!_completion)(?<!_acompletion)"
-        r"(_with_retries)?([(),\r\n]| as )",
-        _CHAT_MODEL.pattern + "[()]",
-        r"init_chat_model[()]",
-        r"\.(post|stream|complete)[()]",
-        r"Request(?<!\wRequest)[()]",
-        r"messages\.(create|stream)\(",
-        r"ollama\.\w+\(",
-        r"generate_content\(",
-    )
+CHAT_MODELS = re.compile(_CHAT_MODEL.pattern + "[()]"), re.compile("init_chat_model[()]")
+_OTHERS = (
+    r"completions\s*\.\s*(create|parse|stream|with_)",
+    r"ChatCompletion\.a?create",
+    r"completion(?<!def completion)(?<!def acompletion)(?<!_completion)(?<!_acompletion)"
+    r"(_with_retries)?([(),\r\n]| as )",
+    r"\.(post|stream|complete)[()]",
+    r"Request(?<!\wRequest)[()]",
+    r"messages\.(create|stream)\(",
+    r"ollama\.\w+\(",
+    r"generate_content\(",
 )
+# Every callee that a function below can accept is on a line with one of these.
+WORDS = (*RESPONSES, *CHAT_MODELS, *map(re.compile, _OTHERS))
 _SDK = re.compile(r"\.(completions|responses)(\.with_\w+_response)?\.(create|parse|stream)$")
 _LITELLM = frozenset({"completion", "acompletion", "responses", "aresponses"})
 _KEYS = re.compile(r"""model(["']\]?\s*[:=]|=)"""), re.compile(r"""messages["'=]""")

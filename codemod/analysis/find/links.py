@@ -30,6 +30,7 @@ from codemod.analysis.trace.values import (
     options,
 )
 
+_MAX_GUESSES = 24
 _USES_A_MODEL = re.compile(r"invoke\(|stream\(|batch\(| \| |_agent\(|Chain\(")
 
 
@@ -42,7 +43,7 @@ class Links:
 
     @cached_property
     def _models(self) -> dict[ast.AST | None, Found]:
-        return {f.send.call: f for f in self._sends.all if f.send.client == "langchain"}
+        return {f.send.call: f for f in self._sends.chat_models}
 
     def _given(self, found: Found) -> list[Value]:
         if found not in self._contents:
@@ -86,12 +87,13 @@ class Links:
         linked = self._by_node.get(message.node, [])
         if any(not found.send.vendor or found.frame is message.frame for found in linked):
             return linked
-        if self._models and "invoke(" in message.frame.module.file.text and not linked:
+        if not linked and "invoke(" in message.frame.module.file.text and self._models:
             return self._chat_models(message)
         open_ended = [found for found in self._sends.all if self._takes_any(found, message)]
         top = message.frame.module.path.partition("/")[0]
         near = [found for found in open_ended if found.send.place.path.startswith(f"{top}/")]
-        return linked + (near or open_ended or list(self._models.values()))
+        guesses = near or open_ended or list(self._models.values())
+        return linked + (guesses if len(guesses) <= _MAX_GUESSES else [])
 
     def _takes_any(self, found: Found, message: Message) -> bool:
         """Can this send open with a message, or for loose text a content, from who knows where?"""

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from codemod.analysis.find.sends import Found
@@ -56,8 +56,9 @@ class Message:
     send: Found | None = None  # where it is an argument of the send itself
 
 
-def find_messages(t: Tracer, module: Module) -> Iterator[Message]:
-    for node in list(module.nodes_near(*WORDS)):
+def find_messages(t: Tracer, module: Module, only: Container[int] | None) -> Iterator[Message]:
+    lines = [line for line in module.lines_with(*WORDS) if only is None or line in only]
+    for node in list(module.nodes_on(lines)):
         if isinstance(node, ast.Dict | ast.Call | ast.Tuple | Def):
             t.restart(_HOPS)
             if message := _message(t, node, module):

@@ -2,14 +2,15 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 from codemod.analysis.edits import WRAPPERS, Wrap
 from codemod.analysis.find import vendors
-from codemod.analysis.find.clients import CLIENTS, WORDS, Callee, Client
+from codemod.analysis.find.clients import CHAT_MODELS, CLIENTS, WORDS, Callee, Client
 from codemod.analysis.modules import Module
+from codemod.analysis.screen.focus import Focus
 from codemod.analysis.sites import Parameter, Place, Send
 from codemod.analysis.template import Text
 from codemod.analysis.trace import containers, verdicts
@@ -52,7 +53,7 @@ class Sends:
     """A project's sends. A file is searched only when somebody asks."""
 
     def __init__(self, t: Tracer) -> None:
-        self._t = t
+        self._t, self.focus = t, Focus(t.project)
         self._found: dict[Module, list[Found]] = {}
 
     def within(self, module: Module) -> list[Found]:
@@ -60,13 +61,20 @@ class Sends:
             self._found[module] = list(find_sends(self._t, module))
         return self._found[module]
 
-    def matching(self, words: Sequence[re.Pattern[str]]) -> list[Found]:
-        modules = self._t.project.modules_matching(words)
+    def matching(
+        self, words: Sequence[re.Pattern[str]], among: Container[str] | None
+    ) -> list[Found]:
+        modules = self._t.project.modules_matching(words, among)
         return [found for module in modules for found in self.within(module)]
 
     @cached_property
     def all(self) -> list[Found]:
-        return self.matching(WORDS)
+        return self.matching(WORDS, self.focus.for_sends)
+
+    @cached_property
+    def chat_models(self) -> list[Found]:
+        """LangChain's are made apart from any text, so they are looked for everywhere."""
+        return [f for f in self.matching(CHAT_MODELS, None) if f.send.client == "langchain"]
 
 
 def find_sends(t: Tracer, module: Module) -> Iterator[Found]:

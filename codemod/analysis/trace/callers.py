@@ -6,7 +6,6 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from codemod.analysis.modules import Def, Module, dotted, last_name
@@ -35,8 +34,6 @@ if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
 
 MAX_CALLERS = 100
-MAX_FILES = 60  # that are searched for the callers of one function
-_FEW_FILES = 12
 _MAX_NAMESAKES = 4
 _Call = tuple[Module, ast.Call, int]
 _HANDLERS = frozenset(
@@ -240,7 +237,7 @@ class Callers:
         if name not in self._definitions:
             self._definitions[name] = []
             pattern = re.compile(rf"def {re.escape(name)}\(")
-            if name in _COMMON or len(self._t.project.paths_naming(name, pattern)) > _MAX_NAMESAKES:
+            if name in _COMMON or len(self._t.project.paths_defining(name)) > _MAX_NAMESAKES:
                 return []
             for module in self._t.project.modules_with(name, pattern):
                 for node in list(module.nodes_near(pattern)):
@@ -255,27 +252,20 @@ class Callers:
         """The calls of anything named like the function or class that `frame` holds."""
         word, home = re.escape(name), frame.module.path
         use = re.compile(rf"{word}(?<!def {word})(?<!\w{word})(\s*[(,)]| as \w+|\r?\n)")
-        paths = [home] if local else self._t.project.paths_naming(name, use)
-        if len(paths) > _FEW_FILES:
-            paths = self._likeliest(paths, name, frame)
-        if len(paths) > MAX_FILES:
+        cls, project = self.owner(frame), self._t.project
+        classes = [c.node.name for c in objects.lineage(self._t, cls)] if cls else []
+        paths = [home] if local else project.users_of(name, home, classes)
+        if paths is None:
             self._crowded.add(name)
-            paths = [home]
-        return [call for path in paths for call in self._calls_in(path, name, use)]
-
-    def _likeliest(self, paths: list[str], name: str, frame: Frame) -> list[str]:
-        """Where many things share a name, the files that also name this one's class or module."""
-        project, cls = self._t.project, self.owner(frame)
-        if len(project.paths_naming(name, re.compile(f"(def|class) {re.escape(name)}[(:]"))) < 2:
-            return paths
-        stem = PurePosixPath(frame.module.path.removesuffix("/__init__.py")).stem
-        owners = [c.node.name for c in objects.lineage(self._t, cls)] if cls else [stem]
-        marks = [f" {owner} ".encode() for owner in owners]
-        near = (path for path in paths if any(mark in project.tree.words(path) for mark in marks))
-        return list(dict.fromkeys([frame.module.path, *near]))
+        return [call for path in paths or [home] for call in self._calls_in(path, name, use)]
 
     def _calls_in(self, path: str, name: str, use: re.Pattern[str]) -> list[_Call]:
-        if (path, name) not in self._calls and (module := self._t.project.module(path)):
+        project = self._t.project
+        if (path, name) in self._calls or not re.search(
+            use.pattern.encode(), project.tree.read(path) or b""
+        ):
+            return self._calls.get((path, name), [])
+        if module := project.module(path):
             found = self._calls[path, name] = []
             spellings = {name, *_aliases(module.file.text, use)}
             pattern = re.compile("|".join(map(re.escape, spellings)))
