@@ -12,7 +12,6 @@ from codemod.analysis.plan import existing, hazards
 from codemod.analysis.plan.drafts import Planner
 from codemod.analysis.plan.results import sites_of
 from codemod.analysis.project import Project
-from codemod.analysis.screen.focus import Focus
 from codemod.analysis.sites import Analysis, Opening, Status
 from codemod.analysis.trace.tracer import MAX_DEPTH, Tracer
 from codemod.settings import Settings
@@ -33,8 +32,8 @@ def analyse(
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_EXPRESSION))
     t = Tracer(Project(tree, shortcuts=shortcuts), settings)
     t.project.check_syntax()
-    focus = Focus(t.project)
-    sends = Sends(t, focus)
+    sends = Sends(t)
+    focus = sends.focus
     found = [
         message
         for module in t.project.modules_matching(messages.WORDS, focus.for_messages)

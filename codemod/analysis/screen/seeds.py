@@ -11,15 +11,15 @@ PIECE = 300  # bytes in a literal, or in a run of them
 FILE = 2500  # bytes of such pieces in one file, and in one prompt
 _LONGEST_WORDS = 12  # on average
 _LINES = re.compile(  # `"..."`, `text += "..."` or `parts.append("...")`, line after line
-    rb"""\n(?:[ \t]*+(?:\+ |\w++ \+= |\w++\.append\()?[frFR]?["'](?![\w.-]*+["']: )[^\n]{25,}+\n){4,}"""
+    rb"\n(?:[ \t]*+(?:\+ |\w++ \+= |\w++\.append\()?"
+    rb"""[frFR]?["'](?![\w.-]*+["']: )[^\n]{25,}+\n){4,}"""
 )
-_ONE_LINE = re.compile(rb"\n(?=[^\n]{%d})(?![^\n\"]*(description|help|detail|#))[^\n]++" % PIECE)
-_NOT_A_PROMPT = re.compile(
-    rb"(:|(description|help|detail|doc)\s*=\s*\(?|(Error|Exception|Doc)\()\Z"
-)
+_ONE_LINE = re.compile(rb'\n(?=[^\n]{%d})(?![^\n"]*(description|help|detail|#))[^\n]++' % PIECE)
+_NOT_A_PROMPT = re.compile(rb"(:|(description|help|detail)\s*=\s*\(?|(Error|Exception|Doc)\()\Z")
 _CODE = re.compile(  # SQL, HTML or Lua, by its first word
     rb"""[\s"'\\rf]*(SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|WITH|DO \$|<!|<html|<div|local )"""
 )
+_NO_PROMPT_FILE = re.compile("readme|license|changelog|pyproject", re.IGNORECASE)
 _TEXT_FILE = re.compile(r"\.(txt|md|j2|jinja2?|prompty?|tmpl|tpl|ya?ml|toml)$|prompt.*\.json$")
 
 
@@ -65,9 +65,7 @@ def _is_prose(piece: bytes) -> bool:
 def _stands_alone(data: bytes, start: int, before: bytes) -> bool:
     """A docstring begins its line, and no bracket or operator leads up to it."""
     begins = not data[data.rfind(b"\n", 0, start) + 1 : start].strip(b" \tr")
-    return begins and not before.removesuffix(b"r").rstrip().endswith(
-        (b"(", b",", b"+", b"[", b"\\")
-    )
+    return begins and before.removesuffix(b"r").rstrip()[-1:] not in b"(,+[\\"
 
 
 def _triple_quoted(data: bytes, quotes: bytes) -> Iterator[tuple[int, int]]:
@@ -88,8 +86,7 @@ def _file_names(project: Project) -> Iterator[tuple[str, str]]:
     for path in filter(_TEXT_FILE.search, project.tree.files):
         folder, name = posixpath.split(path)
         words = re.findall(r"\w+", name)
-        if words[0].lower() not in ("readme", "license", "changelog", "pyproject"):
-            if len(project.tree.read(path) or b"") >= FILE:
-                yield words[0], re.escape(name) + "[\"']"
-                for word in re.findall(r"\w*prompt\w*", folder):
-                    yield word, f"{word}(?<=[/\"']{word})[/\"']"
+        if not _NO_PROMPT_FILE.match(name) and len(project.tree.read(path) or b"") >= FILE:
+            yield words[0], re.escape(name) + "[\"']"
+            for word in re.findall(r"\w*prompt\w*", folder):
+                yield word, f"{word}(?<=[/\"']{word})[/\"']"

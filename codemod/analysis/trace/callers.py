@@ -260,12 +260,9 @@ class Callers:
         return [call for path in paths or [home] for call in self._calls_in(path, name, use)]
 
     def _calls_in(self, path: str, name: str, use: re.Pattern[str]) -> list[_Call]:
-        project = self._t.project
-        if (path, name) in self._calls or not re.search(
-            use.pattern.encode(), project.tree.read(path) or b""
-        ):
-            return self._calls.get((path, name), [])
-        if module := project.module(path):
+        project, known = self._t.project, (path, name) in self._calls
+        used = not known and re.search(use.pattern.encode(), project.tree.read(path) or b"")
+        if used and (module := project.module(path)):
             found = self._calls[path, name] = []
             spellings = {name, *_aliases(module.file.text, use)}
             pattern = re.compile("|".join(map(re.escape, spellings)))
