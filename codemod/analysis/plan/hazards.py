@@ -4,10 +4,11 @@ import ast
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from codemod.analysis.edits import Edit, Helper, Wrap
 from codemod.analysis.find.messages import STRAY
-from codemod.analysis.plan import existing, markers, shared
+from codemod.analysis.plan import existing, markers, marks, shared
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, pieces
 from codemod.analysis.sites import Status
@@ -18,6 +19,7 @@ _ENOUGH = 2000  # characters in common, after which two prompts are taken to sha
 def resolved(drafts: list[Draft], planner: Planner) -> list[Draft]:
     drafts = shared.agreed(drafts, planner)
     drafts = _with_shared_roles(drafts, planner)
+    drafts = _with_careful_user_marks(drafts)
     drafts = _with_joined_markers(drafts)
     return _with_others_whole(drafts, planner)
 
@@ -54,6 +56,23 @@ def _with_shared_roles(drafts: list[Draft], planner: Planner) -> list[Draft]:
             if same_edit or (prefix and text.startswith(prefix)):
                 return planner.draft(draft.message, draft.prompt, keep_role=True)
         return draft
+
+    return list(map(settle, drafts))
+
+
+def _with_careful_user_marks(drafts: list[Draft]) -> list[Draft]:
+    """A mark for a user message must not split a system message that begins alike."""
+    others = (d for d in drafts if d.prompt.role != "user" and not _cuts(d) and _can_be_caught(d))
+    texts = cache(lambda: [_spelled(draft.variant) for draft in others])
+
+    def settle(draft: Draft) -> Draft:
+        edit = draft.shape.edit
+        if not edit or draft.prompt.role != "user" or not (prefix := _prefix(draft)):
+            return draft
+        if not any(text.startswith(prefix) and text != prefix for text in texts()):
+            return draft
+        helper = marks.helper(edit.helper.function, True, *edit.helper.arguments)
+        return replace(draft, shape=replace(draft.shape, edit=replace(edit, helper=helper)))
 
     return list(map(settle, drafts))
 

@@ -42,6 +42,8 @@ def _endings(line: str) -> Iterator[str]:
 
 
 def _telling(words: str) -> bool:
+    if "\ufffd" in words:  # it stands for a character that we could not read
+        return False
     return len(words) >= _SHORTEST and any(character.isalnum() for character in words)
 
 

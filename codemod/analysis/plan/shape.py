@@ -24,6 +24,7 @@ from codemod.analysis.trace.strings import UNSEEN_TEMPLATE
 from codemod.provider import tokens
 from codemod.settings import Settings
 
+_LABELS = 50  # tokens that may be no more than the words around the values
 _HINTS = "add `# codemod: static` or `# codemod: variable` on its line, or pass --traffic"
 
 
@@ -161,7 +162,9 @@ class _Cutter:
         certain = any(hole.verdict is Verdict.PER_REQUEST for hole in holes(rest))
         if not (enough or unsized):
             if own + moved >= least and certain:
-                return self._reordered(base, f"{then}, then {moved:,} more")
+                reordered = self._reordered(base, f"{then}, then {moved:,} more")
+                in_vain = not reordered.edit and moved < _LABELS
+                return self._short(base, then) if in_vain else reordered
             if own + moved < least:
                 return self._short(base, then)
         if not certain:

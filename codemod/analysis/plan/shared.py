@@ -50,10 +50,16 @@ def _spot(edit: Edit) -> object:
     return replace(edit, helper=_BLANK)
 
 
+def _wish(draft: Draft) -> Edit | None:
+    """Its edit, but for `keep_role`: of two such marks only the careful one is written."""
+    edit = draft.shape.edit
+    return edit and replace(edit, helper=replace(edit.helper, keywords=()))
+
+
 def _spoils(draft: Draft, other: Draft, at: int) -> bool:
     """Would `draft`'s mark, `at` this far into `other`, overrule the mark that `other` needs?"""
     edit, hole = draft.shape.edit, other.variant.first_varying
-    if not edit or other.shape.edit in (None, edit):
+    if not edit or _wish(other) in (None, _wish(draft)):
         return False
     if draft.shape.spans:
         return True
@@ -61,16 +67,15 @@ def _spoils(draft: Draft, other: Draft, at: int) -> bool:
 
 
 def _settled(group: Sequence[Draft], planner: Planner) -> list[Draft]:
-    if all(draft.message is group[0].message for draft in group):
-        merged = list(group)
-        for _ in range(_MAX_MERGES):
-            merged = _with_nearest(merged, planner)
-            if len({draft.shape.edit for draft in merged}) == 1:
-                return merged
     for leader in (draft for draft in group if draft.shape.spans):
         followers = [found for draft in group if (found := _following(draft, leader))]
         if len(followers) == len(group):
             return followers
+    merged = list(group)
+    for _ in range(_MAX_MERGES):
+        merged = _with_nearest(merged, planner)
+        if len(set(map(_wish, merged))) == 1:
+            return merged
     advice = "build each of these prompts with an expression of its own, and run again"
     why = "it shares its text with a prompt that needs another cut"
     return [d.becomes(Status.MANUAL, f"{d.shape.reason}; {why}", advice) for d in group]
@@ -90,17 +95,15 @@ def _following(draft: Draft, leader: Draft) -> Draft | None:
 def _with_nearest(group: Sequence[Draft], planner: Planner) -> list[Draft]:
     """Each prompt as one with those that part from it last, and yet want another mark."""
     rows = [_keys(draft.variant) for draft in group]
-
-    @cache
-    def together(members: tuple[int, ...]) -> Draft:
-        first, variants = group[members[0]], [group[index].variant for index in members]
-        return planner.draft(first.message, replace(first.prompt, variant=_merged(variants)))
+    wishes = list(map(_wish, group))
+    together = cache(lambda members: _merged([group[index].variant for index in members]))
 
     def widened(draft: Draft, row: list[object]) -> Draft:
-        common = [_in_common([row, other]) for other in rows]
-        rivals = (n for n, o in zip(common, group, strict=True) if o.shape.edit != draft.shape.edit)
+        common, wish = [_in_common([row, other]) for other in rows], _wish(draft)
+        rivals = (count for count, other in zip(common, wishes, strict=True) if other != wish)
         least = max(rivals, default=len(row))
-        return together(tuple(index for index, count in enumerate(common) if count >= least))
+        variant = together(tuple(index for index, count in enumerate(common) if count >= least))
+        return planner.draft(draft.message, replace(draft.prompt, variant=variant))
 
     return list(map(widened, group, rows))
 
