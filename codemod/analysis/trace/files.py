@@ -49,9 +49,9 @@ def joined(parts: list[Text]) -> Text:
     return Text([item for part in parts for item in (slash, *part.bare.parts)][1:])
 
 
-def read(t: Tracer, path: Text, reader: Module, name: str) -> Value:
+def read(t: Tracer, path: Text, reader: Module, name: str, encoding: str | None) -> Value:
     """The text of the file at `path`, or of each file that it can be."""
-    found = [text for match in find(t, path, reader) if (text := _text(t, match))]
+    found = [text for match in find(t, path, reader) if (text := _text(t, match, encoding))]
     if found:
         return one_of(found)
     hole = worst(holes(path))
@@ -92,12 +92,15 @@ def _nearest(paths: list[str], reader: str) -> str:
     return max(paths, key=lambda path: (len(posixpath.commonpath([path, reader])), -len(path)))
 
 
-def _text(t: Tracer, path: str) -> Text | None:
+def _text(t: Tracer, path: str, encoding: str | None) -> Text | None:
     data = t.project.tree.read(path)
     if data is None or len(data) > MAX_BYTES:
         return None
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
-    return Text([Literal(text, Place(path, 1))])
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8", errors="replace").read()
+    except (LookupError, ValueError):  # the program names no text encoding, or the wrong one
+        return None
+    return Text([Literal(text.removeprefix("\ufeff"), Place(path, 1))])
 
 
 def _yaml(text: str) -> object:
@@ -105,7 +108,7 @@ def _yaml(text: str) -> object:
 
     try:
         return yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except Exception as error:  # a value that does not fit its tag can raise anything
         raise ValueError from error
 
 

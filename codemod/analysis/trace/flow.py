@@ -142,6 +142,8 @@ class Variable:
         return None
 
     def _changed(self, statement: ast.stmt, before: Before) -> Value:
+        if self._reads_itself(statement):
+            before = partial(self.before, statement)  # the very parts that the read will see
         match statement:
             case ast.If() | ast.Try() | ast.Match():
                 return self._branches(statement, before)
@@ -162,6 +164,12 @@ class Variable:
                     return each(old, lambda v: Items((*_items(v), pause)))
                 return self.t.spell(old, self.name).then(Marked(mark))
         return self._bound_by(statement) or before()
+
+    def _reads_itself(self, statement: ast.stmt) -> bool:
+        if "." in self.name or not isinstance(statement, ast.If):
+            return False
+        in_loop = any(isinstance(around, Loop) for around in self.module.ancestors(statement))
+        return not in_loop and any(_reuses(node, self.name) for node in statement.body)
 
     def _augmented(self, statement: ast.AugAssign, old: Value) -> Value:
         new = self.t.value(statement.value, self.frame)

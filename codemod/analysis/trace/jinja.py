@@ -90,7 +90,12 @@ class _Template:
                 return self.file(node.template)
             case nodes.Block():
                 return self.body(self.blocks.get(node.name, node).body)
-            case nodes.With() | nodes.FilterBlock() | nodes.Scope() | nodes.CallBlock():
+            case nodes.With():
+                given = zip(
+                    map(_path, node.targets), map(self.expression, node.values), strict=True
+                )
+                return replace(self, local={**self.local, **dict(given)}).body(node.body)
+            case nodes.FilterBlock() | nodes.Scope() | nodes.CallBlock():
                 return self.body(node.body)
         return EMPTY
 

@@ -72,8 +72,9 @@ class Call:
             lambda: verdicts.computed(self.name, [*more, *(lazy.get() for lazy in given)])
         )
 
-    def read(self, path: Text) -> Value:
-        return files.read(self.t, path, self.frame.module, self.name)
+    def read(self, path: Text, encoding_at: int | None = None) -> Value:
+        encoding = self.exact(encoding_at, "encoding")
+        return files.read(self.t, path, self.frame.module, self.name, encoding)
 
 
 def _first(made: Call) -> Value:

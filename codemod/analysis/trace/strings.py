@@ -202,7 +202,7 @@ def method(text: Text, name: str, made: Call) -> Value:
         case "splitlines" | "split" if len(sample(text)) >= verdicts.LONG:
             return Items((text.bare,))  # the lines will be joined again, with other white space
         case "read_text" | "read_bytes" | "open":
-            return made.read(text)
+            return made.read(text, 0 if name == "read_text" else None)
         case "read" | "resolve" | "absolute" | "expanduser" | "as_posix" | "decode" | "getvalue":
             return text.bare
         case "joinpath":
