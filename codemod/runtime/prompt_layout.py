@@ -313,6 +313,8 @@ def _separate(text: str, mark: _Mark) -> _Parts | None:
         later = mark.detail[index + 1 : index + 2] if early >= 0 else ()
         if not 0 <= start <= end or any(_through(text[early:end], s[0]) for s in later):
             return None
+        if following and text.startswith("\n", start, end):  # keep static lines apart
+            start += 1
         static, variable, at = static + text[at:start], variable + text[start:end], end
     if at < len(text):  # keep a space between the last static word and the moved ones
         variable = variable[len(variable.rstrip()) :] + variable.rstrip()
