@@ -68,11 +68,14 @@ def reaches_any_model(program: Program, send: Send, name: str, lazy: Lazy | None
         return False
     if lazy and lazy.node and lazy.frame and _is_guarded(lazy.node, lazy.frame.module):
         return False
+    origins = program.tracer.origins(lazy, deep=False) if lazy else ()
+    if any(isinstance(o.node, ast.IfExp) and _asks(o.node.test) for o in origins):
+        return False
     return not (here and _is_guarded(send.call, here))
 
 
 def _is_guarded(node: ast.AST, module: Module) -> bool:
-    for around in (node, *module.ancestors(node)):
+    for around in module.ancestors(node):
         test = getattr(around, "test", None) or getattr(around, "subject", None)
         if test and _asks(test):
             return True

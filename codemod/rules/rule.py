@@ -23,7 +23,6 @@ class Rule:
     name: str
     summary: str
     find: Callable[[Program], Iterable[Problem]]
-    default: bool = True
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def prefixes(lists: Iterable[str]) -> list[str]:
 
 def selected(*choices: Choice) -> tuple[Rule, ...]:
     """A later choice overrules an earlier one. Within one the longer prefix wins, then `ignore`."""
-    on = {rule.code: rule.default for rule in RULES}
+    on = {rule.code: True for rule in RULES}
     for choice in choices:
         on = dict.fromkeys(on, False) if choice.select else on
         wanted = [(prefix, True) for prefix in _known([*choice.select, *choice.extend_select])]

@@ -63,6 +63,7 @@ def test_nothing_where_it_is_accepted(project, arguments):
     "setup",
     [
         'more = {}\nif not is_reasoning_model(MODEL):\n    more["temperature"] = 0',
+        'value = None if supports_reasoning(MODEL) else 0\nmore = {"temperature": value}',
         'more = {"temperature": 0}\nif MODEL > "gpt-5":\n    more.pop("temperature")',
     ],
 )
