@@ -1,8 +1,8 @@
 """Times `codemod validate` on 10,000 requests of 9,500 tokens, beside one plain tiktoken pass.
 
 Usage: python benchmarks/simulate.py
-The whole command is timed, start-up and reading included. Of tiktoken, only the encoding is.
-Times are CPU seconds, which a busy machine disturbs less. Exits 1 if a target is missed.
+Each is a whole process that loads the tokenizer and reads the same file. Times are CPU seconds,
+the best of five turns, as a busy machine disturbs those least. Exits 1 if a target is missed.
 Needs Linux or macOS, and 500 MB of temporary disk.
 """
 
@@ -12,7 +12,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +20,13 @@ from codemod.provider.tokens import encode, encoding
 STATIC_TOKENS, VARIABLE_TOKENS = 9300, 190
 MARKER = "\nUser input: "
 PROSE = Path(__file__).parent.parent / "fixtures/support_bot/support_bot/policies.md"
+VALIDATE = ["-m", "codemod", "validate", "--traffic", "traffic.jsonl", "--marker", MARKER]
+PLAIN_PASS = """
+import json
+from codemod.provider.tokens import encoding
+for line in open("traffic.jsonl", "rb"):
+    encoding().encode_ordinary(json.loads(line)["body"]["messages"][0]["content"])
+"""
 
 
 def prompts(count: int) -> Iterator[str]:
@@ -33,36 +39,39 @@ def prompts(count: int) -> Iterator[str]:
         yield static + MARKER + " ".join(chance.choices(words, k=VARIABLE_TOKENS))
 
 
-def validate(count: int) -> tuple[float, float]:
+def write_traffic(folder: Path, count: int) -> None:
+    with (folder / "traffic.jsonl").open("w", encoding="utf-8") as file:
+        for number, prompt in enumerate(prompts(count)):
+            body = {"model": "gpt-4o", "messages": [{"role": "system", "content": prompt}]}
+            print(json.dumps({"time": 1_800_000_000 + number, "body": body}), file=file)
+
+
+def run(folder: Path, *arguments: str) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        with Path(folder, "traffic.jsonl").open("w", encoding="utf-8") as file:
-            for number, prompt in enumerate(prompts(count)):
-                body = {"model": "gpt-4o", "messages": [{"role": "system", "content": prompt}]}
-                print(json.dumps({"time": 1_800_000_000 + number, "body": body}), file=file)
-        flags = ["--traffic", "traffic.jsonl", "--marker", MARKER, "--output", "report.json"]
-        process = subprocess.Popen(
-            [sys.executable, "-m", "codemod", "validate", *flags], cwd=folder
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        after = json.loads(Path(folder, "report.json").read_bytes())["after"]
-    assert status == 0 and after["requests"] == count and after["cached_share"] > 0.97
+    process = subprocess.Popen([sys.executable, *arguments], cwd=folder)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return usage.ru_utime + usage.ru_stime, megabytes
 
 
-def plain_pass(count: int) -> float:
-    seconds = 0.0
-    for prompt in prompts(count):
-        start = time.process_time()
-        encoding().encode_ordinary(prompt)
-        seconds += time.process_time() - start
-    return seconds
+def validate(folder: Path, count: int) -> tuple[float, float]:
+    used = run(folder, *VALIDATE, "--output", "report.json")
+    after = json.loads((folder / "report.json").read_bytes())["after"]
+    assert after["requests"] == count and after["cached_share"] > 0.97
+    return used
 
 
 def main() -> int:
-    (_, small), (seconds, large) = validate(1000), validate(10_000)
-    plain = plain_pass(10_000)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_traffic(folder, 1000)
+        _, small = validate(folder, 1000)
+        write_traffic(folder, 10_000)
+        turns = [(*validate(folder, 10_000), run(folder, "-c", PLAIN_PASS)[0]) for _ in range(5)]
+    ours, megabytes, theirs = zip(*turns, strict=True)
+    seconds, large, plain = min(ours), max(megabytes), min(theirs)
+    print("turns: ", ", ".join(f"{one:.1f}/{other:.1f} s" for one, _, other in turns))
     print(f"time:   {seconds:.1f} s, tiktoken {plain:.1f} s: {seconds / plain:.2f} (target 0.33)")
     print(
         f"memory: {large:.0f} MB, 1,000 requests {small:.0f} MB: {large / small:.2f} (target 1.5)"

@@ -80,7 +80,7 @@ class BoundaryCache:
 
 
 def _long_enough(stops: Iterable[Stop]) -> list[Stop]:
-    return sorted((stop for stop in stops if stop.tokens >= MINIMUM), reverse=True)
+    return sorted([stop for stop in stops if stop.tokens >= MINIMUM], reverse=True)
 
 
 class PrefixCache:

@@ -16,7 +16,8 @@ from codemod.provider.tokens import encode
 from codemod.provider.trails import CHUNK, Trails
 
 PAGE = 128  # tokens
-_LINE = 512  # characters
+_LINE = 1024  # characters
+_LONGEST_TRAIL = 128 * CHUNK  # a trail holds the pages so far at each chunk, so it must be short
 _DIGEST, _WIDTH = 16, array("I").itemsize
 _NEW_TOKEN = re.compile(r"(?<=\S)(?= )|(?<=\n)(?=[^\s/])")
 _NEW_LINE = re.compile(r"\n(?=[^\s/])")
@@ -40,16 +41,16 @@ class Stream:
         return _digest(self._state)
 
     def add_text(self, text: str) -> None:
-        self._take(_TRAILS.follow(_Step(self._state, 0, ()), text))
+        for part in _chunks(text, _LONGEST_TRAIL):
+            self._take(_TRAILS.follow(_Step(self._state, 0, ()), part))
 
     def add_tokens(self, tokens: tuple[int, ...]) -> None:
-        self._take([_follow_tokens(self._state, tokens)])
+        self._take(_follow_tokens(self._state, tokens))
 
-    def _take(self, steps: list[_Step]) -> None:
-        self._state = steps[-1].state
-        for _, tokens, pages in steps:
-            self.tokens += tokens
-            self.pages += pages
+    def _take(self, step: _Step) -> None:
+        self._state = step.state
+        self.tokens += step.tokens
+        self.pages += step.pages
 
 
 def _chunks(text: str, size: int) -> Iterator[str]:
@@ -66,7 +67,8 @@ def _follow_tokens(state: bytes, tokens: tuple[int, ...]) -> _Step:
 
 def _follow_chunk(previous: _Step, chunk: str) -> _Step:
     fits = len(chunk) < 2 * CHUNK  # text without spaces can be too big to remember
-    return (_follow_known if fits else _follow_lines)(previous.state, chunk)
+    state, tokens, pages = (_follow_known if fits else _follow_lines)(previous.state, chunk)
+    return _Step(state, previous.tokens + tokens, previous.pages + pages)
 
 
 def _follow_lines(state: bytes, text: str) -> _Step:
@@ -85,8 +87,8 @@ def _packed(text: str) -> bytes:
 
 
 _TRAILS = Trails(_NEW_TOKEN, _follow_chunk)
-_follow_known = lru_cache(maxsize=4096)(_follow_lines)
-_packed_known = lru_cache(maxsize=16_384)(_packed)
+_follow_known = lru_cache(maxsize=8192)(_follow_lines)
+_packed_known = lru_cache(maxsize=8192)(_packed)
 
 
 def _follow(state: bytes, packed: bytes) -> _Step:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-CHUNK = 2048  # characters, at least
+CHUNK = 1024  # characters, at least
 _HEAD, _TRAILS = 256, 32
 _Result = TypeVar("_Result", bound=Hashable)
 
@@ -16,26 +16,24 @@ class Trails(Generic[_Result]):
     def __init__(self, end: re.Pattern[str], step: Callable[[_Result, str], _Result]) -> None:
         """`end` finds where a chunk may end, by the one character on either side."""
         self._end, self._step = end, step
-        # Each chunk with the character that follows it, and its result.
-        self._trails: dict[tuple[_Result, str], tuple[list[str], list[_Result]]] = {}
+        # A text, where its chunks end, and the result at each.
+        self._trails: dict[tuple[_Result, str], tuple[str, list[int], list[_Result]]] = {}
 
-    def follow(self, first: _Result, text: str) -> list[_Result]:
-        """What `step` makes of each chunk and of the result before it."""
+    def follow(self, first: _Result, text: str) -> _Result:
+        """Gives `step` each chunk with the result before it, and returns the last result."""
         if len(text) <= CHUNK:
-            return [self._step(first, text)]
+            return self._step(first, text)
         key = first, text[:_HEAD]
-        chunks, results = self._trails[key] = self._trails.pop(key, ([], []))
+        known, ends, results = self._trails.pop(key, ("", [], []))
+        self._trails[key] = text, ends, results
         if len(self._trails) > _TRAILS:
             del self._trails[next(iter(self._trails))]
-        start = 0
-        for index, chunk in enumerate(chunks):
-            if not text.startswith(chunk, start):
-                del chunks[index:], results[index:]
-                break
-            start += len(chunk) - 1
-        last = results[-1] if results else first
+        kept, back = len(ends), 1
+        while kept and not text.startswith(known[: ends[kept - 1] + 1]):
+            kept, back = max(kept - back, 0), 2 * back
+        del ends[kept:], results[kept:]
+        start, last = (ends[-1], results[-1]) if kept else (0, first)
         while found := self._end.search(text, start + CHUNK):
-            results.append(last := self._step(last, text[start : found.start()]))
-            chunks.append(text[start : found.start() + 1])
-            start = found.start()
-        return [*results, self._step(last, text[start:])]
+            results.append(last := self._step(last, text[start : (start := found.start())]))
+            ends.append(start)
+        return self._step(last, text[start:])

@@ -12,8 +12,9 @@ from codemod.traffic.faults import BadRow
 
 MAX_ROW = 32_000_000  # characters
 MAX_DOCUMENT = 256_000_000  # characters in a file that is not JSON Lines, and so is read whole
-_BETWEEN = re.compile(r"[\s,]*")
-_DOCUMENT = re.compile(r"\s*(\[\s*[{\]]|\{[ \t]*\n)")
+_BOM = "\ufeff"
+_BETWEEN = re.compile(rf"[\s,{_BOM}]*")
+_DOCUMENT = re.compile(r"\ufeff?\s*(\[\s*[{\]]|\{[ \t]*\n)")
 
 Record = tuple[int, Any]  # its line, and its value or a BadRow
 
@@ -42,20 +43,20 @@ def _open(path: Path) -> TextIO:
     with path.open("rb") as file:
         packed = file.read(2) == b"\x1f\x8b"
     if packed:
-        return gzip.open(path, "rt", encoding="utf-8-sig", errors="surrogateescape")
-    return path.open(encoding="utf-8-sig", errors="surrogateescape", buffering=2**20)
+        return gzip.open(path, "rt", encoding="utf-8", errors="surrogateescape")
+    return path.open(encoding="utf-8", errors="surrogateescape", buffering=2**20)
 
 
 def _lines(file: TextIO) -> Iterator[Record]:
     for number, line in enumerate(iter(lambda: file.readline(MAX_ROW + 1), ""), 1):
         if len(line) > MAX_ROW and not line.endswith("\n"):
             raise BadFile(f"line {number} is longer than the limit of {MAX_ROW:,} characters")
-        if line.isspace():
+        line = line.removeprefix(_BOM)  # files that were joined keep theirs
+        if not line or line.isspace():
             continue
         try:
             _check_encoding(line)
-            # Files that were joined keep their byte order marks.
-            yield number, json.loads(line.removeprefix("\ufeff"))
+            yield number, json.loads(line)
         except (ValueError, RecursionError) as error:
             yield number, BadRow(_describe(error))
 

@@ -19,7 +19,7 @@ def depth(body: dict[str, Any], prompt: Prompt) -> int:
     """Grows with the history. Examples in a prompt count too, so compare within a route."""
     total = ONE_TURN * sum(message.role == "assistant" for message in prompt.messages)
     total += ONE_TURN * bool(body.get("previous_response_id"))
-    return total + sum(_TRAILS.follow(0, message.text)[-1] for message in prompt.opening)
+    return total + sum(_TRAILS.follow(0, message.text) for message in prompt.opening)
 
 
 def _add_spoken(total: int, text: str) -> int:

@@ -60,6 +60,12 @@ def test_a_text_taken_in_chunks_has_the_tokens_of_the_whole(pieces, times, endin
         assert chunked.pages == whole.pages
 
 
+def test_a_very_long_text_is_counted_exactly():
+    stream = Stream()
+    stream.add_text(words(60_000))
+    assert (stream.tokens, len(stream.pages)) == (60_000, 60_000 // 128)
+
+
 def test_each_message_adds_four_tokens_and_the_request_two():
     found = shape(chat(words(100), words(10), words(20), words(5)))
     assert found.tokens == 135 + 4 * 4 + 2

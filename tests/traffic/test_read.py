@@ -20,6 +20,7 @@ SAVED = {
     "blank lines": ("\n" + LINES.replace("\n", "\n \n")).encode(),
     "no final newline": LINES.rstrip().encode(),
     "gzip": gzip.compress(LINES.encode()),
+    "array with a bom": json.dumps(BODIES).encode("utf-8-sig"),
     "array": json.dumps(BODIES).encode(),
     "indented array": json.dumps(BODIES, indent=2).encode(),
     "indented objects": "\r\n".join(json.dumps(body, indent=2) for body in BODIES).encode(),
