@@ -35,7 +35,7 @@ _OTHERS = (
     r"ChatCompletion\.a?create",
     r"completion(?<!def completion)(?<!def acompletion)(?<!_completion)(?<!_acompletion)"
     r"(_with_retries)?([(),\r\n]| as )",
-    r"\.(post|stream|complete)[()]",
+    r"\.(post|stream|complete)[(),]",
     r"Request(?<!\wRequest)[()]",
     r"messages\.(create|stream)\(",
     r"ollama\.\w+\(",
