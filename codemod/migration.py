@@ -14,6 +14,7 @@ from codemod.source.tree import Tree
 
 _UNSTABLE = "a second run would not find it finished"
 _PASSES = 3
+_MENDED = {"litellm": "max_tokens", "langchain": "temperature"}  # by the client itself
 _TELLING = 400  # characters by which a prompt is recognised in traffic
 
 
@@ -32,6 +33,7 @@ def rejections(send: Send) -> list[Rejection]:
     }
     if "reasoning.effort" in values:
         values["reasoning"] = {"effort": values["reasoning.effort"]}
+    values.pop(_MENDED.get(send.client, ""), None)
     return rejected(values, send.api)
 
 

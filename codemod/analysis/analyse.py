@@ -48,9 +48,10 @@ def analyse(
         progress(done, len(mine))
         drafts += planner.drafts(message)
     traced = {place for draft in drafts for place in draft.variant.places}
-    strays = [draft for stray in find_strays(t, traced) for draft in planner.drafts(stray)]
-    if any(draft.shape.status is Status.NEEDS_MARKER for draft in strays):
-        drafts += strays if any(not each.send.vendor for each in sends.all) else ()
+    for stray in find_strays(t, traced):
+        unsent = [d for d in planner.drafts(stray) if d.shape.status is Status.NEEDS_MARKER]
+        if unsent and any(not each.send.vendor for each in sends.around(stray.frame.module)):
+            drafts += unsent
     drafts = hazards.resolved(drafts, planner)
     sound = {id(m.helper) for d in drafts for m, problem in existing.cuts(d.variant) if not problem}
     sites = [
@@ -62,6 +63,8 @@ def analyse(
     return Analysis(
         tuple(sorted(sites, key=lambda site: site.place)),
         lambda: tuple(
-            f.send for f in sends.all if f.send.place.path in tree.targets and not f.ignored
+            each.send
+            for each in sends.matching(clients.WORDS, focus.for_messages)
+            if each.send.place.path in tree.targets and not each.ignored
         ),
     )

@@ -28,7 +28,7 @@ def is_test(path: str) -> bool:
 
 class Project:
     def __init__(self, tree: Tree, *, shortcuts: bool = True) -> None:
-        """Without `shortcuts`, every file is searched and parsed whole, with the same result."""
+        """Without `shortcuts` every file is parsed whole and searched, to check them against."""
         self.tree, self._shortcuts = tree, shortcuts
         self._python = frozenset(tree.python)
         self._modules: dict[str, Module | None] = {}

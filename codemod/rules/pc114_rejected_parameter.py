@@ -44,13 +44,8 @@ def _is_sent(program: Program, send: Send, rejection: Rejection) -> bool:
         return False
     if rejection.repaired and send.wrapped and program.settings.adapt_params:
         return False
-    return not _client_mends(program, send, name) and reaches_any_model(program, send, name)
-
-
-def _client_mends(program: Program, send: Send, name: str) -> bool:
-    if send.client == "litellm":
-        return name == "max_tokens" or bool(program.mentions("drop_params"))
-    return send.client == "langchain" and name == "temperature"
+    dropped = send.client == "litellm" and program.mentions("drop_params")
+    return not dropped and reaches_any_model(program, send, name)
 
 
 RULE = Rule("PC114", "rejected-parameter", "GPT-5.6 answers a parameter with HTTP 400.", _find)

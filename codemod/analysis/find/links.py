@@ -7,8 +7,7 @@ message that cannot be followed to a send is taken to reach every send that coul
 import ast
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from codemod.analysis.find import vendors
@@ -52,22 +51,19 @@ class Links:
             self._contents[found] = list(_members(lazy.get(), set())) if lazy else []
         return self._contents[found]
 
-    @cached_property
-    def _by_node(self) -> dict[ast.AST | None, list[Found]]:
-        linked = defaultdict(list)
-        for found in self._sends.all:
-            for node in {getattr(value, "node", None) for value in self._given(found)}:
-                linked[node].append(found)
-        return linked
+    def _linked(self, message: Message, sends: Iterable[Found]) -> list[Found]:
+        return [
+            found
+            for found in sends
+            if any(getattr(value, "node", None) is message.node for value in self._given(found))
+        ]
 
     def nearby(self, message: Message) -> list[Found]:
         """The sends in the message's own function that are given it. This is quick to tell."""
         if message.send:
             return [message.send]
         here = (f for f in self._sends.within(message.frame.module) if f.frame is message.frame)
-        return [
-            f for f in here if any(getattr(v, "node", None) is message.node for v in self._given(f))
-        ]
+        return self._linked(message, here)
 
     def vendor_of(self, message: Message, quickly: bool) -> str | None:
         """The vendor that the message's file is named for, unless it is seen to go to OpenAI."""
@@ -76,7 +72,7 @@ class Links:
         if vendor is None or message.send:
             return None
         here = self._sends.within(module)
-        linked = [] if quickly else self._by_node.get(message.node, [])
+        linked = [] if quickly else self._linked(message, self._sends.around(module))
         return vendor if all(found.send.vendor for found in (*here, *linked)) else None
 
     def of(self, message: Message) -> list[Found]:
@@ -84,12 +80,13 @@ class Links:
             return [message.send]
         if message.family == "langchain" and self._models:
             return self._chat_models(message)
-        linked = self._by_node.get(message.node, [])
+        sends = self._sends.around(message.frame.module)
+        linked = self._linked(message, sends)
         if any(not found.send.vendor or found.frame is message.frame for found in linked):
             return linked
         if not linked and "invoke(" in message.frame.module.file.text and self._models:
             return self._chat_models(message)
-        open_ended = [found for found in self._sends.all if self._takes_any(found, message)]
+        open_ended = [found for found in sends if self._takes_any(found, message)]
         top = message.frame.module.path.partition("/")[0]
         near = [found for found in open_ended if found.send.place.path.startswith(f"{top}/")]
         guesses = near or open_ended or list(self._models.values())

@@ -55,6 +55,7 @@ class Sends:
     def __init__(self, t: Tracer) -> None:
         self._t, self.focus = t, Focus(t.project)
         self._found: dict[Module, list[Found]] = {}
+        self._among: dict[frozenset[str] | None, tuple[Found, ...]] = {}
 
     def within(self, module: Module) -> list[Found]:
         if module not in self._found:
@@ -67,9 +68,12 @@ class Sends:
         modules = self._t.project.modules_matching(words, among)
         return [found for module in modules for found in self.within(module)]
 
-    @cached_property
-    def all(self) -> list[Found]:
-        return self.matching(WORDS, self.focus.for_sends)
+    def around(self, module: Module) -> tuple[Found, ...]:
+        """Those that a message in this module could reach."""
+        among = self.focus.for_sends(module.path)
+        if among not in self._among:
+            self._among[among] = tuple(self.matching(WORDS, among))
+        return self._among[among]
 
     @cached_property
     def chat_models(self) -> list[Found]:
