@@ -133,7 +133,7 @@ def test_an_endpoint_that_is_down_is_named(server, monkeypatch):
         (None, Usage()),
         ({"prompt_tokens": 9}, Usage(9)),
         ({"prompt_tokens": 9, "prompt_tokens_details": {"cached_tokens": 4}}, Usage(9, 4)),
-        ({"prompt_tokens": "9", "prompt_tokens_details": None}, Usage()),
+        ({"prompt_tokens": "n/a", "prompt_tokens_details": None}, Usage()),
     ],
 )
 def test_a_missing_count_is_unknown_and_costs_the_worst(server, usage, read):
