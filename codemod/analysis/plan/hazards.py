@@ -12,6 +12,7 @@ from codemod.analysis.plan import existing, markers, marks, shared
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, pieces
 from codemod.analysis.sites import Status
+from codemod.analysis.template import Anchor, Text, walk
 
 _ENOUGH = 2000  # characters in common, after which two prompts are taken to share a prefix
 
@@ -104,10 +105,12 @@ def _with_others_whole(drafts: list[Draft], planner: Planner) -> list[Draft]:
     cutting = [draft for draft in drafts if _cuts(draft)]
     if not cutting:
         return drafts
-    taken = {anchor.node for draft in cutting for _, anchor in draft.variant.anchors()}
+    parts = (part for draft in cutting for part in walk(Text(draft.variant.parts)))
+    taken = {part.node for part in parts if isinstance(part, Anchor)}
     catchers = [(draft, _catcher(draft, planner.t.settings.markers)) for draft in cutting]
     extra: dict[int, list[Edit]] = defaultdict(list)
     unguarded: dict[int, Draft] = {}
+    careful: set[int] = set()
     for other in drafts:
         if _cuts(other) or not _can_be_caught(other):
             continue
@@ -121,15 +124,26 @@ def _with_others_whole(drafts: list[Draft], planner: Planner) -> list[Draft]:
                     extra[id(draft)].append(guard)
                 elif other.message is not draft.message:
                     unguarded[id(draft)] = other
+                elif _would_move_rules(draft, other, planner):
+                    careful.add(id(draft))
 
     def settle(draft: Draft) -> Draft:
         if (other := unguarded.get(id(draft))) and draft.shape.status in CUT:
             place = other.message.frame.module.place(other.message.node)
             reason = f"{draft.shape.reason}; the same cut would catch the prompt at {place}"
             return draft.becomes(Status.MANUAL, reason, "name that file too, or split this by hand")
-        return replace(draft, extra=tuple(dict.fromkeys(extra[id(draft)])))
+        guards = tuple(dict.fromkeys(extra[id(draft)]))
+        if id(draft) in careful:
+            draft = planner.draft(draft.message, draft.prompt, keep_role=True)
+        return replace(draft, extra=guards)
 
     return list(map(settle, drafts))
+
+
+def _would_move_rules(draft: Draft, other: Draft, planner: Planner) -> bool:
+    if not draft.shape.edit or draft.shape.keep_role:
+        return False
+    return other.variant.tokens(draft.shape.cut or 0) > planner.t.settings.max_moved_tokens
 
 
 def _can_be_caught(draft: Draft) -> bool:

@@ -7,11 +7,11 @@ from functools import cache
 from itertools import pairwise, takewhile
 
 from codemod.analysis.edits import Edit, Helper, SplitString
-from codemod.analysis.plan import existing
+from codemod.analysis.plan import existing, markers
 from codemod.analysis.plan.drafts import Draft, Planner
 from codemod.analysis.plan.variants import Variant
 from codemod.analysis.sites import Status
-from codemod.analysis.template import Anchor, Either, Literal, Text
+from codemod.analysis.template import Anchor, Either, Literal, Text, walk
 
 _BLANK = Helper("")
 _MAX_MERGES = 4
@@ -38,10 +38,12 @@ def agreed(drafts: list[Draft], planner: Planner) -> list[Draft]:
 
 def _possible_edits(variant: Variant) -> Iterator[tuple[int, Edit]]:
     for at, part in zip(variant.starts, variant.parts, strict=False):
-        if isinstance(part, Anchor):
-            yield at, part.edit(_BLANK)
-        elif isinstance(part, Literal) and part.split:
-            yield at, part.split(0, _BLANK)
+        for inner in walk(Text([part])):
+            position = at + (inner is not part)  # inside a branch counts as behind it
+            if isinstance(inner, Anchor):
+                yield position, inner.edit(_BLANK)
+            elif isinstance(inner, Literal) and inner.split:
+                yield position, inner.split(0, _BLANK)
 
 
 def _spot(edit: Edit) -> object:
@@ -59,16 +61,23 @@ def _wish(draft: Draft) -> Edit | None:
 def _spoils(draft: Draft, other: Draft, at: int) -> bool:
     """Would `draft`'s mark, `at` this far into `other`, overrule the mark that `other` needs?"""
     edit, hole = draft.shape.edit, other.variant.first_varying
-    if not edit or _wish(other) in (None, _wish(draft)):
+    if not edit or not other.shape.edit or _wish(other) == _wish(draft):
         return False
     if draft.shape.spans:
         return True
-    return edit.helper.function == "static_prefix" and hole is not None and at > hole
+    if hole is None or at <= hole:
+        return False
+    if edit.helper.function == "static_until" and _spot(edit) != _spot(other.shape.edit):
+        words = str(edit.helper.arguments[0]).removesuffix(markers.VALUE)
+        behind = (p.text for p in walk(other.variant.between(hole)) if isinstance(p, Literal))
+        return words not in other.variant.flat[:hole] and any(words in text for text in behind)
+    return edit.helper.function == "static_prefix"
 
 
 def _settled(group: Sequence[Draft], planner: Planner) -> list[Draft]:
     for leader in (draft for draft in group if draft.shape.spans):
-        followers = [found for draft in group if (found := _following(draft, leader))]
+        most = planner.t.settings.max_moved_tokens
+        followers = [found for draft in group if (found := _following(draft, leader, most))]
         if len(followers) == len(group):
             return followers
     merged = list(group)
@@ -81,15 +90,16 @@ def _settled(group: Sequence[Draft], planner: Planner) -> list[Draft]:
     return [d.becomes(Status.MANUAL, f"{d.shape.reason}; {why}", advice) for d in group]
 
 
-def _following(draft: Draft, leader: Draft) -> Draft | None:
+def _following(draft: Draft, leader: Draft, max_moved: int) -> Draft | None:
     """`draft`, reordered by the mark of `leader`, if that fits it."""
     assert leader.shape.edit
     spans, problem = existing.sections(draft.variant, leader.shape.edit.helper)
-    if problem or (draft.shape.keep_role and draft.prompt.role != "user") > leader.shape.keep_role:
-        return None
     keep_role = leader.shape.keep_role or draft.prompt.role == "user"
+    moved = sum(draft.variant.tokens(*span) for span in spans)
+    if problem or (moved > max_moved and not keep_role):
+        return None
     shape = replace(leader.shape, spans=spans, cut=spans[0][0], lead=draft.shape.lead)
-    return replace(draft, shape=replace(shape, keep_role=keep_role))
+    return replace(draft, shape=replace(shape, keep_role=keep_role, moved_tokens=moved))
 
 
 def _with_nearest(group: Sequence[Draft], planner: Planner) -> list[Draft]:
