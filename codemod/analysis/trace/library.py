@@ -98,6 +98,13 @@ def _list(made: Call) -> Value:
     return each(_first(made), copy) if made.arguments.positional else Items()
 
 
+def _sorted(made: Call) -> Value:
+    """With a key, as in a ranking, any item can come first."""
+    if not made.arguments.at(None, "key"):
+        return _list(made)
+    return Items((Spread(Items((containers.element(_first(made)),)), containers.MANY),))
+
+
 def _filter(made: Call) -> Value:
     source = made.value(1) or NOTHING
     if isinstance(source, Items):
@@ -193,7 +200,8 @@ def _strftime(made: Call) -> Value:
 
 _KNOWN: dict[str, Callable[[Call], Value]] = {
     "builtins.str": _str,
-    "builtins.list builtins.tuple builtins.sorted builtins.reversed": _list,
+    "builtins.list builtins.tuple builtins.reversed": _list,
+    "builtins.sorted": _sorted,
     "builtins.filter": _filter,
     "builtins.enumerate": _numbered,
     "builtins.dict types.SimpleNamespace collections.OrderedDict": _dict,

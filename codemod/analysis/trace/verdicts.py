@@ -35,6 +35,7 @@ from codemod.analysis.trace.values import (
 LONG = 400  # characters: text this long is a prompt, not a name or a flag
 _MAX_LEAVES = 3000
 _MANY = 4
+_IDENTITY = {"name", "username", "id", "email", "phone"}
 _FEW = 12  # a loop over more than this is over data, not over variants
 
 
@@ -149,8 +150,8 @@ def _is_one_of_many(value: Value, meaning: names.Meaning, segments: tuple[str, .
     """A search of a fixed corpus, or a script's questions: fixed texts, but never the same."""
     if meaning.weight < Weight.NAMED or names.words(segments[-1]) & {"prompt", *names.PROMPT.words}:
         return False
-    if meaning.cause is Cause.NAME:  # a kind of user, not one of them
-        return False
+    if meaning.cause is Cause.NAME and not names.words(segments[-1]) & _IDENTITY:
+        return False  # a kind of user, not one of them
     found = list(options(value))
     if len(found) >= _MANY and all(isinstance(o, Text) and not varies(o) for o in found):
         return length(value) < LONG or meaning.cause is Cause.RETRIEVED
