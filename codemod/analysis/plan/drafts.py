@@ -21,6 +21,7 @@ from codemod.analysis.trace.tracer import Tracer
 from codemod.provider import tokens
 
 CUT = (Status.FIXABLE, Status.NEEDS_BREAKPOINT, Status.REORDER)
+_NO_CUT = (Status.TOO_SHORT, Status.OTHER_PROVIDER)
 _BY_HAND = {
     "agents": "keep `instructions` static, and pass the rest as the first item of `input`",
     "pydantic_ai": "keep the instructions static, and put the rest in the user prompt",
@@ -79,8 +80,7 @@ class Planner:
                     tools,
                 )
                 made.append(self.draft(message, prompt))
-        if any(draft.shape.status is Status.TOO_SHORT for draft in made):
-            made = [_unless_configured(draft, made) for draft in made]
+        made = [_unless_configured(draft, made) for draft in made]
         if made and not complete:
             note = f"only {MAX_VARIANTS} of this message's prompts were looked at"
             made = [
@@ -179,9 +179,8 @@ class Planner:
             return draft.becomes(
                 Status.MANUAL, f"{found}; its chat model is made elsewhere", advice
             )
-        return draft.becomes(
-            Status.MANUAL, f"{found}; no send to OpenAI is in sight", _STATIC_SYSTEM
-        )
+        status = Status.NEEDS_MARKER if draft.shape.on_trust else Status.MANUAL
+        return draft.becomes(status, f"{found}; no send to OpenAI is in sight", _STATIC_SYSTEM)
 
     def unwrapped(self, draft: Draft) -> list[Edit]:
         edits = (found.send.edit for found in draft.sends)
@@ -221,6 +220,6 @@ def _unless_configured(draft: Draft, drafts: Sequence[Draft]) -> Draft:
         return draft
     ending = draft.variant.flat[draft.shape.cut :][-200:]
     for other in drafts:
-        if other.shape.status is Status.TOO_SHORT and other.variant.flat.endswith(ending):
+        if other.shape.status in _NO_CUT and other.variant.flat.endswith(ending):
             return replace(draft, shape=other.shape, prompt=other.prompt)
     return draft

@@ -55,3 +55,7 @@ def _leak(variant: Variant, start: int, end: int, only_inside: bool = False) -> 
 
 def is_kept_whole(variant: Variant) -> bool:
     return any(mark.helper.function == "keep_whole" for _, mark in variant.marks())
+
+
+def is_reordered(variant: Variant) -> bool:
+    return any(isinstance(a, tuple) for _, mark in variant.marks() for a in mark.helper.arguments)

@@ -8,7 +8,7 @@ from codemod.analysis.plan import fallbacks
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import pieces
 from codemod.analysis.sites import Piece, Place, Site, Status
-from codemod.analysis.template import Literal, concat, walk
+from codemod.analysis.template import Anchor, Literal, Text, concat, walk
 
 _QUIET = (Status.OK, Status.TOO_SHORT, Status.OTHER_PROVIDER, Status.IGNORED, Status.NEEDS_MARKER)
 _MAX_ORIGINS = 12
@@ -117,4 +117,6 @@ def _origins(draft: Draft) -> Iterator[Place]:
         before, _ = variant.part_at(hole - 1)
         yield from [before.place] if isinstance(before, Literal) else []
     later = (anchor.place for at, anchor in variant.anchors() if hole is not None and at > hole)
-    yield from list(dict.fromkeys(later))[:3]
+    branches = Text() if hole is None else variant.between(hole)
+    inside = (part.place for part in walk(branches) if isinstance(part, Anchor))
+    yield from list(dict.fromkeys(list(later) or inside))[:3]

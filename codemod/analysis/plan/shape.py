@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from codemod.analysis.edits import Edit
 from codemod.analysis.find.contents import Earlier
-from codemod.analysis.plan import headings, marks, reorder
+from codemod.analysis.plan import existing, headings, marks, reorder
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, may_be_long, pieces
 from codemod.analysis.sites import Piece, Status, Verdict
 from codemod.analysis.template import (
@@ -199,11 +199,8 @@ class _Cutter:
     def _cut(self, base: Shape, then: str, cut: int) -> Shape:
         variant, user = self.prompt.variant, self.prompt.role == "user"
         keep_role = self._in_place(base.moved_tokens, variant.between(cut))
-        if (
-            keep_role
-            and self.settings.reorder
-            and base.moved_tokens > self.settings.max_moved_tokens
-        ):
+        reorders = self.settings.reorder or existing.is_reordered(variant)
+        if keep_role and reorders and base.moved_tokens > self.settings.max_moved_tokens:
             reordered = self._reordered(base, f"{then}, then {base.moved_tokens:,} more")
             if reordered.edit and reordered.static_tokens > base.static_tokens + 200:
                 return reordered
