@@ -25,7 +25,7 @@ class Migration:
     errors: list[FileError]
 
 
-def rejections(send: Send) -> list[Rejection]:
+def rejections(send: Send, model: str = "") -> list[Rejection]:
     """The parameters of this send that GPT-5.6 would answer with HTTP 400."""
     values: dict[str, object] = {
         parameter.name: UNKNOWN if parameter.literal is None else parameter.literal
@@ -34,7 +34,7 @@ def rejections(send: Send) -> list[Rejection]:
     if "reasoning.effort" in values:
         values["reasoning"] = {"effort": values["reasoning.effort"]}
     values.pop(_MENDED.get(send.client, ""), None)
-    return rejected(values, send.api)
+    return rejected(values, send.api, model)
 
 
 def plan_migration(

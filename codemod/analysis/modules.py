@@ -14,7 +14,6 @@ Def = ast.FunctionDef | ast.AsyncFunctionDef
 ScopeNode = ast.Module | ast.ClassDef | ast.Lambda | Def
 MUTATORS = frozenset({"append", "appendleft", "extend", "insert", "update", "setdefault", "write"})
 _HINT = re.compile(r"#\s*codemod:\s*(ignore|static|variable)\b(?!\s*\[)", re.IGNORECASE)
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def variable_of(node: ast.AST) -> str | None:
@@ -182,14 +181,11 @@ class Module:
 
     @cached_property
     def hints(self) -> dict[int, str]:
-        """By line. A hint on a line of its own is for the next line."""
-        if "codemod" not in self.file.text.lower():
+        """By the line that each is for."""
+        if not _HINT.search(self.file.text):
             return {}
-        return {
-            number + line.lstrip().startswith("#"): match[1].lower()
-            for number, line in enumerate(_LINE_END.split(self.file.text), 1)
-            if (match := _HINT.search(line))
-        }
+        comments = self.file.comments
+        return {line: hint[1].lower() for line, text in comments if (hint := _HINT.search(text))}
 
     def ignores(self, node: ast.AST) -> bool:
         """Is there an ignore hint in the statement, or on a `def` or `class` around it?"""

@@ -31,13 +31,11 @@ def is_suppressed(finding: Finding, tree: Tree) -> bool:
 
 
 def _hints(file: SourceFile, line: int) -> Iterator[str]:
-    """The prefixes that are ignored at `line`. A hint on a line of its own is for the next line."""
-    for number in _covering(file.tree, line):
-        own, above = file.line(number), file.line(number - 1)
-        for text in (own, above):
-            alone = text.lstrip().startswith("#")
-            if alone == (text is above) and (hint := _HINT.search(text)):
-                yield from [""] if hint[1] is None else prefixes([hint[1]])
+    """The prefixes that are ignored at `line`."""
+    covering = set(_covering(file.tree, line))
+    for number, text in file.comments:
+        if number in covering and (hint := _HINT.search(text)):
+            yield from [""] if hint[1] is None else prefixes([hint[1]])
 
 
 def _covering(around: ast.AST, line: int) -> Iterator[int]:

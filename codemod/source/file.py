@@ -1,9 +1,11 @@
 """One Python file: its bytes, its text and its syntax tree."""
 
 import ast
+import io
 import re
 import tokenize
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from codemod.source.lazy import complete, parse_lazily
@@ -69,6 +71,17 @@ class SourceFile:
         if not 0 < number < len(self._starts):
             return ""
         return self.text[self._starts[number - 1] : self._starts[number]].rstrip("\r\n")
+
+    @cached_property
+    def comments(self) -> list[tuple[int, str]]:
+        """Each with the line that it is about: the next one, if it has a line of its own."""
+        found = []
+        with suppress(SyntaxError, tokenize.TokenError):  # syntax newer than the interpreter
+            for token in tokenize.generate_tokens(io.StringIO(self.text, newline=None).readline):
+                if token.type == tokenize.COMMENT:
+                    alone = not token.line[: token.start[1]].strip()
+                    found.append((token.start[0] + alone, token.string))
+        return found
 
     def encode(self, text: str) -> bytes:
         """`text` in this file's encoding, with its BOM."""

@@ -1,7 +1,7 @@
 """A syntax tree whose functions are parsed only when somebody looks into them.
 
 Whole trees take a kilobyte a line, and tracing reads few of a large project's functions. Where a
-function ends is guessed from indentation. A wrong guess does not parse, and then all is parsed.
+function ends is guessed from indentation. Where that could mislead, all is parsed.
 """
 
 import ast
@@ -14,6 +14,10 @@ from codemod.source.syntax import parse
 
 _Def = ast.FunctionDef | ast.AsyncFunctionDef
 _HEAD = re.compile(r"\n( *)((?:async )?def \w+)\(")
+_MISLEADING = [  # a form feed, a joined line at the margin, triple quotes that open no string
+    re.compile(pattern)
+    for pattern in (r"\f", r"\\\r?\n\w+\r?\n", r"""#[^\n"']*("{3}|'{3})""", "'\"{3}'", '"\'{3}"')
+]
 _INSIDE = ("args", "body", "returns")
 
 
@@ -36,7 +40,7 @@ _UNREAD: dict[type, Any] = {  # under the same names, by which visitors go
 
 def parse_lazily(text: str, broken: Callable[[SyntaxError], None]) -> ast.Module:
     """`broken` hears of an error inside a function, which then counts as empty."""
-    if text.count("\r") != text.count("\r\n"):
+    if text.count("\r") != text.count("\r\n") or any(sign.search(text) for sign in _MISLEADING):
         return parse(text)
     outline, spans = _outline(text)
     try:
@@ -58,7 +62,10 @@ def parse_lazily(text: str, broken: Callable[[SyntaxError], None]) -> ast.Module
 def complete(module: ast.Module, text: str) -> None:
     """Make a lazy tree equal to the whole one. The nodes that were handed out stay in it."""
     whole = {_position(block[at]): block[at] for block, at in _statements(parse(text))}
-    for block, at in list(_statements(module)):
+    slots = list(_statements(module))
+    if {_position(block[at]) for block, at in slots} != whole.keys():
+        raise SyntaxError("its functions were misread; name this file alone")
+    for block, at in slots:
         node, real = block[at], whole[_position(block[at])]
         node.end_lineno, node.end_col_offset = real.end_lineno, real.end_col_offset
         if "read" in vars(node):

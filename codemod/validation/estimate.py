@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from codemod.analysis.sites import Cause, Piece, Site, Status
-from codemod.provider.parameters import UNKNOWN, Rejection, rejected
+from codemod.migration import rejections
+from codemod.provider.parameters import Rejection
 from codemod.provider.tokens import count
 from codemod.traffic.row import Row
 from codemod.validation.pairing import Case, Migrated
@@ -58,14 +59,7 @@ class Estimate:
         """From the sends' arguments, which made-up requests do not have."""
         found: Counter[Rejection] = Counter()
         for site in self.sites:
-            own: set[Rejection] = set()
-            for send in site.sends:
-                values: dict[str, Any] = {
-                    p.name: UNKNOWN if p.literal is None else p.literal for p in send.parameters
-                }
-                if "reasoning.effort" in values:
-                    values["reasoning"] = {"effort": values["reasoning.effort"]}
-                own |= set(rejected(values, send.api, model))
+            own = {found for send in site.sends for found in rejections(send, model)}
             repairs = self.code.layout.adapt_params
             found.update(r for r in sorted(own, key=str) if not (repairs and r.repaired))
         return tuple(Refused(rejection, sites * REQUESTS) for rejection, sites in found.items())

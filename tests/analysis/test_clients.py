@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.programs import MIXED
+from tests.support.programs import MIXED, Program, program
 
 MESSAGES = f'[{{"role": "system", "content": {MIXED}}}]'
 OPENAI = "import openai\nclient = openai.OpenAI()"
@@ -268,3 +268,13 @@ def test_a_fallback_outside_the_gate_is_warned_of(saved, above, more, warning):
     app = saved(calling(f"import litellm\n{above}", f"send.completion(model, messages{more})"))
     for site in (app.migrate().analysis.sites[0], app.site()):
         assert [warning in note for note in site.warnings] == [True] * bool(warning)
+
+
+def test_each_call_of_an_alias_is_a_send(tmp_path):
+    source = """
+        def answer(model, question):
+            send = client.chat.completions.create
+            send(model=model, messages=[{"role": "system", "content": RULES + question}])
+            send(model=model, messages=[{"role": "system", "content": STYLE + question}])
+        """
+    assert Program(tmp_path, program(source)).statuses() == ["fixable", "fixable"]

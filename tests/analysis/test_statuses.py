@@ -3,7 +3,7 @@
 import pytest
 
 from codemod.provider.tokens import count
-from tests.support.programs import CLOSING, MIXED, RULES, lines, prefix, program, sending
+from tests.support.programs import CLOSING, MIXED, RULES, Program, lines, prefix, program, sending
 
 SANDWICH = r'f"{RULES}\n\nQuestion: {question}\n\n{CLOSING}"'
 EARLY = r'f"You are a clerk.\nQuestion: {question}\n\n{RULES}"'
@@ -146,3 +146,8 @@ def test_a_long_template_that_reaches_no_message_is_reported(saved):
 )
 def test_other_long_strings_are_not(saved, files):
     assert set(saved(files).left_alone()) <= {"ok"}
+
+
+def test_a_hint_inside_a_string_is_no_hint(tmp_path):
+    source = sending('f"{RULES} # codemod: ignore\\nQuestion: {question}"')
+    assert Program(tmp_path, source).statuses() == ["fixable"]

@@ -30,6 +30,10 @@ AWKWARD = {
     "backslash": "\ndef f():\n    return 1 + \\\n2\ndef g():\n    return 'a\\\nb'\n",
     "tabs": "class A:\n\tdef f(self):\n\t\treturn 1\n\tx = 1\ndef g():\n\treturn 2\ny = 1\n",
     "form feed": "\ndef f():\n    pass\n\f\ndef g():\n    pass\n",
+    "form feed before a name": "\ndef f():\n    pass\n\fx = 1\n",
+    "backslash before a name": "\ndef f():\n    x = \\\ny\nz = 1\n",
+    "text after a comment": '\ndef f():\n    # """\n    return """\nx = 1\n# """\ny = 2\n',
+    "quotes in a string": '\ndef f():\n    return \'"""\'\ndef g():\n    pass\n',
     "names": "\ndef größe(ä):\n    return 'ü'; ä\ndef  spaced (a):\n    pass\n",
     "newer syntax": "\ndef f(a):\n    return f'{a['b']}'\ndef g[T](a: T):\n    type X = T\n",
 }

@@ -90,12 +90,12 @@ def find_sends(t: Tracer, module: Module) -> Iterator[Found]:
         t.restart(_CALLEE_HOPS)
         frame = t.frame_around(module, node)
         use, wrapped = _unwrapped(t, node, frame)
-        call = _call_of(use, frame)
-        given = partial(_arguments, t, use, call, frame)
-        callee = Callee(t, node, frame, given, called=call is not None and call.func is use)
-        if client := next(filter(None, (recognise(callee) for recognise in CLIENTS)), None):
-            send = _send(t, client, node, call, module, wrapped)
-            yield Found(send, client.arguments, frame, module.ignores(node))
+        for call in _calls_of(use, frame) or [None]:
+            given = partial(_arguments, t, use, call, frame)
+            callee = Callee(t, node, frame, given, called=call is not None and call.func is use)
+            if client := next(filter(None, (recognise(callee) for recognise in CLIENTS)), None):
+                send = _send(t, client, node, call, module, wrapped)
+                yield Found(send, client.arguments, frame, module.ignores(node))
 
 
 def _renamed(module: Module) -> list[re.Pattern[str]]:
@@ -112,15 +112,15 @@ def _unwrapped(t: Tracer, node: ast.expr, frame: Frame) -> tuple[ast.expr, bool]
     return node, False
 
 
-def _call_of(use: ast.expr, frame: Frame) -> ast.Call | None:
-    """The call with the arguments: of the method, of what it is passed to, or of its alias."""
+def _calls_of(use: ast.expr, frame: Frame) -> Sequence[ast.Call | None]:
+    """The calls with the arguments: of the method, of what it is passed to, or of its alias."""
     parent = frame.module.parents[use]
     if isinstance(parent, ast.keyword):
         parent = frame.module.parents[parent]
     if isinstance(parent, ast.Assign) and isinstance(alias := parent.targets[0], ast.Name):
         uses = (frame.module.parents[load] for load in frame.scope.loads.get(alias.id, ()))
-        return next((call for call in uses if isinstance(call, ast.Call)), None)
-    return parent if isinstance(parent, ast.Call) else None
+        return [call for call in uses if isinstance(call, ast.Call)]
+    return [parent] if isinstance(parent, ast.Call) else []
 
 
 def _arguments(t: Tracer, use: ast.expr, call: ast.Call | None, frame: Frame) -> Arguments:
