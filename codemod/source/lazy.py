@@ -79,6 +79,7 @@ def _position(node: ast.stmt) -> tuple[int, int]:
 def _fill(node: ast.stmt, real: ast.stmt) -> None:
     vars(node).update((name, getattr(real, name)) for name in _INSIDE)
     del vars(node)["read"]
+    node.__class__ = type(real)
 
 
 def _statements(node: ast.AST) -> Iterator[tuple[list[Any], int]]:

@@ -19,7 +19,7 @@ SAVED = {
     "joined boms": "".join(f"\ufeff{line}\n" for line in LINES[:-1].split("\n")).encode(),
     "blank lines": ("\n" + LINES.replace("\n", "\n \n")).encode(),
     "no final newline": LINES.rstrip().encode(),
-    "gzip": gzip.compress(LINES.encode()),
+    "gzip": gzip.compress(LINES.encode(), mtime=0),
     "array with a bom": json.dumps(BODIES).encode("utf-8-sig"),
     "array": json.dumps(BODIES).encode(),
     "indented array": json.dumps(BODIES, indent=2).encode(),

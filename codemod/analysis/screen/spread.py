@@ -83,16 +83,15 @@ class _Spread:
         if not word or size <= self._shared[module.path].get(name, 0):
             return
         users = self._project.users_of(word, module.path, [cls] if cls else [])
-        if not (TELLING.search(word) or word.isupper() or self._is_unique(word, module)):
-            users = None
+        if not (TELLING.search(word) or word.isupper()):
+            # A plain name leaves its file only if it is the one function of that name.
+            alone = name == word and self._project.paths_defining(word) == [module.path]
+            users = users if alone and not hasattr(str, word) else None
         use = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
         for path in sorted({module.path, *(users or ())}):
             if size > self._shared[path].get(name, 0) and (user := self._project.module(path)):
                 self._shared[path][name] = size
                 self._queue(user, _units(user.file.tree, user.lines_with(use)), moves)
-
-    def _is_unique(self, name: str, module: Module) -> bool:
-        return self._project.paths_defining(name) == [module.path] and "_" in name
 
     def _pass(self, module: Module, call: ast.Call, text: Carriers, moves: int) -> None:
         places = [at for at, given in enumerate(call.args) if text.hold(given)]
