@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from codemod.analysis.edits import MarkBefore
-from codemod.analysis.modules import ScopeNode, variable_of
+from codemod.analysis.modules import Def, ScopeNode, variable_of
 from codemod.analysis.sites import Cause
 from codemod.analysis.template import Anchor, Either, Hole, Marked, Text, concat, sample
 from codemod.analysis.trace import containers, verdicts
@@ -21,6 +21,7 @@ from codemod.analysis.trace.values import (
     Frame,
     Function,
     Items,
+    Lazy,
     Outside,
     Pause,
     Spread,
@@ -30,6 +31,7 @@ from codemod.analysis.trace.values import (
     merged,
     one_of,
     options,
+    ready,
 )
 
 if TYPE_CHECKING:
@@ -138,8 +140,19 @@ class Variable:
                     each_target, self.t.value(source, self.frame), self.name
                 )
                 lines = (statement.lineno, statement.end_lineno or 0)
-                return self.t.hinted(value or NOTHING, self.name, self.module, *lines)
+                value = self._with_inner_changes(value or NOTHING)
+                return self.t.hinted(value, self.name, self.module, *lines)
         return None
+
+    def _with_inner_changes(self, value: Value) -> Value:
+        """A function inside this one can add to the variable at any time."""
+        if not isinstance(self.frame.node, Def) or not isinstance(value, Items | Text):
+            return value
+        inner = (self.module.scope(node) for node in self.frame.node.body if isinstance(node, Def))
+        if not any(self.name in s.touches and self.name not in s.bound for s in inner):
+            return value
+        hole = Hole(self.name, evidence="is added to by an inner function")
+        return value.then(hole) if isinstance(value, Text) else Items((*value.items, Spread(hole)))
 
     def _changed(self, statement: ast.stmt, before: Before) -> Value:
         if self._reads_itself(statement):
@@ -153,8 +166,11 @@ class Variable:
                 return self._after(statement.body, lambda: self._bound_by(statement) or before())
             case ast.AugAssign() if variable_of(statement.target) == self.name:
                 return self._augmented(statement, before())
+            case ast.AugAssign(target=ast.Subscript() as target, op=ast.Add()):
+                return each(before(), lambda old: self._item_extended(old, target, statement.value))
             case ast.Assign(targets=[ast.Subscript() as target, *_]):
-                return each(before(), lambda old: self._stored(old, target, statement.value))
+                lazy = self.t.lazy(statement.value, self.frame)
+                return each(before(), lambda old: self._stored(old, target, lazy))
             case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method)) as call):
                 return each(before(), lambda old: self._mutated(old, method, call, statement))
             case ast.Expr(value=ast.Call() as call) if mark := self.t.mark_of(call, self.frame):
@@ -196,9 +212,19 @@ class Variable:
             return old.then(self._anchor(statement), hole)
         return self._appended(old, Spread(hole), statement) if isinstance(old, Items) else old
 
-    def _stored(self, old: Value, target: ast.Subscript, source: ast.expr) -> Value:
-        lazy = self.t.lazy(source, self.frame)
+    def _item_extended(self, old: Value, target: ast.Subscript, more: ast.expr) -> Value:
+        start = containers.item(old, self.t.value(target.slice, self.frame), self.name)
+        if not isinstance(start, Text):
+            return old
+        return self._stored(old, target, ready(concat([start, self.t.text(more, self.frame)])))
+
+    def _stored(self, old: Value, target: ast.Subscript, lazy: Lazy) -> Value:
         if isinstance(old, Items):
+            index, known = self.t.value(target.slice, self.frame), containers.plain_items(old)
+            at = index.value if isinstance(index, Const) else None
+            if known and isinstance(at, int) and -len(known) <= at < len(known):
+                known[at] = lazy.get()
+                return Items(tuple(known))
             return one_of([Items((lazy.get(), *_unpaused(old)[1:])), old])
         if not isinstance(old, Table | Hole):
             return old

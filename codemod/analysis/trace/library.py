@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from codemod.analysis.sites import Cause, Verdict
 from codemod.analysis.template import Hole, Literal, Text, Weight, rebuild, varies
-from codemod.analysis.trace import clock, containers, files, names, placeholders, verdicts
+from codemod.analysis.trace import clock, containers, files, lookup, names, placeholders, verdicts
 from codemod.analysis.trace.values import (
     NONE,
     NOTHING,
     Arguments,
     Frame,
     Items,
+    Lazy,
     Outside,
     Spread,
     Stencil,
@@ -123,6 +124,18 @@ def _dict(made: Call) -> Value:
     return containers.updated(table, containers.of_keywords(made.arguments))
 
 
+def _locals(made: Call) -> Value:
+    frame, statement = made.frame, made.frame.module.statement(made.node)
+    if made.arguments.positional or statement is None:
+        return made.computed()
+
+    def held(name: str) -> Lazy:
+        return Lazy(lambda: made.t.local(frame, name, statement))
+
+    given = [node.arg for node in lookup.parameters(frame.node)]
+    return Table({name: held(name) for name in (*given, *sorted(frame.scope.bound))})
+
+
 def _getattr(made: Call) -> Value:
     owner, name = _first(made), made.exact(1)
     if name is None:
@@ -145,7 +158,10 @@ def _dedent(made: Call) -> Value:
 def _substitute(made: Call) -> Value:
     """`re.sub`, which fills placeholders or tidies white space."""
     text = made.text(2, "string").bare
-    fills = any(sign in (made.exact(0, "pattern") or "{") for sign in ("{", "$", "<"))
+    pattern = made.exact(0, "pattern") or "{"
+    if re.escape(pattern) == pattern:
+        return placeholders.replaced(text, pattern, lambda: made.text(1, "repl"))
+    fills = any(sign in pattern for sign in ("{", "$", "<"))
     return placeholders.fill_any(text, {}) if fills else text
 
 
@@ -181,13 +197,19 @@ def _parser(syntax: str) -> Callable[[Call], Value]:
 def _stencil(syntax: str) -> Callable[[Call], Value]:
     def make(made: Call) -> Value:
         chosen = "jinja" if made.exact(None, "template_format") == "jinja2" else syntax
-        return Stencil(chosen, made.text(0, "source", "template"))
+        return _template(chosen, made.text(0, "source", "template"), made)
 
     return make
 
 
 def _jinja_file(made: Call) -> Value:
-    return Stencil("jinja", made.t.spell(made.read(made.text(0, "name")), made.name))
+    return _template("jinja", made.t.spell(made.read(made.text(0, "name")), made.name), made)
+
+
+def _template(syntax: str, text: Text, made: Call) -> Stencil:
+    """With other delimiters than Jinja's own, we would take its holes for text."""
+    unreadable = syntax == "jinja" and "variable_start_string" in made.frame.module.file.text
+    return Stencil(syntax, Text([Hole(made.name)]) if unreadable else text)
 
 
 def _varying(evidence: str, cause: Cause) -> Callable[[Call], Value]:
@@ -205,6 +227,7 @@ _KNOWN: dict[str, Callable[[Call], Value]] = {
     "builtins.filter": _filter,
     "builtins.enumerate": _numbered,
     "builtins.dict types.SimpleNamespace collections.OrderedDict": _dict,
+    "builtins.locals builtins.vars": _locals,
     "builtins.getattr": _getattr,
     "builtins.input": _varying("is typed by the user", Cause.INPUT),
     "builtins.open io.open codecs.open aiofiles.open": _open,
