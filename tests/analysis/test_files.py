@@ -1,6 +1,7 @@
 """Templates outside Python are read, and never edited."""
 
 import json
+import random
 import textwrap
 
 import pytest
@@ -157,3 +158,30 @@ def test_no_marker_holds_a_character_that_could_not_be_read(saved):
 )
 def test_a_template_that_is_missing_or_broken_is_reported(saved, name, files):
     assert saved(reading(FILES[name][0], files)).left_alone() == ["needs-marker"]
+
+
+SCRAPS = {
+    "text.format(question, q=question)": "{|}|{{|}}|{q}|{}|{1}|{q!r}|{q:{q}}|{q[}|{.}|{[0]}|{²}",
+    'text % {"q": question}': "%|%%|%(q)s|%s|%(q)5.2r|%()|%(q|%*d|%(a.b)s|%(²)s|%([)s",
+    "string.Template(text).safe_substitute(q=question)": "$|$$|$q|${q}|${|${}|$1|$é|}",
+    "jinja2.Template(text).render(q=question)": "{{ q }}|{{|{% if q %}|{% else %}|{% endif %}"
+    "|{% for a, b in q %}|{% endfor %}|{% raw %}|{#|#}|{% set a, b = q %}|{% include q %}"
+    "|{% with (a, b) = q %}|{% endwith %}|{% block b %}|{% endblock %}|{{ '\\ud800' }}",
+    'yaml.safe_load(text)["a"].format(q=question)': "a: |- |&x |*x |<<: |{q}|'|[|!!set |!!int |~",
+    'json.loads(text)["a"].format(q=question)': '{"a": |}|[|]|,|"{q}"|"\\ud800"|null|NaN',
+    'tomllib.loads(text)["a"].format(q=question)': 'a = |"{q}"|[a]|[[a]]|"""|07:32:00|inf|{|}',
+}
+
+
+@pytest.mark.parametrize("content", SCRAPS)
+def test_no_scraps_of_a_template_stop_the_run(saved, content):
+    pick, scraps = random.Random(0), [*SCRAPS[content].split("|"), "\n", "\0", "\ue001", RULES]
+    source = sending(content, ABOVE, 'text = open("scraps.txt").read()')
+    for encoding in ["utf-8"] * 16 + ["utf-16", "shift_jis"]:
+        text = "".join(pick.choices(scraps, k=pick.randint(1, 6)))
+        sites = (
+            saved({"app.py": source, "scraps.txt": text.encode(encoding, "replace")})
+            .analyse()
+            .sites
+        )
+        assert sites and all(site.reason for site in sites)

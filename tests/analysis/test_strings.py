@@ -37,6 +37,10 @@ BUILT = {
     "format an item": r'prompt = "{0[a]}\nQuestion: {0[b]}".format({"a": RULES, "b": question})',
     "format with stars": r'prompt = "{a}\nQuestion: {b}".format(**{"a": RULES, "b": question})',
     "format_map": r'prompt = "{a}\nQuestion: {b}".format_map(dict(a=RULES, b=question))',
+    "locals": 'q = question\nprompt = (RULES + "\\nQuestion: {q}").format(**locals())',
+    "re.sub": r'prompt = re.sub("ASKED", question, RULES + "\nQuestion: ASKED")',
+    "item assignment": 'p = [RULES, ""]\np[1] = "Question: " + question\nprompt = "\\n".join(p)',
+    "entry +=": 'd = {"a": RULES}\nd["a"] += "\\nQuestion: " + question\nprompt = d["a"]',
     "percent": r'prompt = (RULES + "\nQuestion: %s") % question',
     "percent with a tuple": r'prompt = "%s\nQuestion: %-9s 100%%" % (RULES, question)',
     "percent with a dict": r'prompt = "%(a)s\nQuestion: %(b)r" % {"a": RULES, "b": question}',
@@ -87,7 +91,7 @@ BUILT = {
     "lambda": r'prompt = (lambda text: f"{RULES}\nQuestion: {text}")(question)',
     "dict entry": r'prompt = {"system": f"{RULES}\nQuestion: {question}"}["system"]',
 }
-IMPORTS = "import inspect, io, json, textwrap\nfrom string import Template\nimport jinja2\n"
+IMPORTS = "import inspect, io, json, re, textwrap\nfrom string import Template\nimport jinja2\n"
 ways = pytest.mark.parametrize("inside", BUILT.values(), ids=BUILT)
 
 
@@ -120,6 +124,23 @@ def test_it_is_left_where_the_static_text_is_short(saved, inside):
 )
 def test_every_static_fragment_is_in_the_prefix(saved, content):
     assert saved(sending(content)).cached() == f"{RULES}\n{STYLE}"
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        r'prompt = f"{RULES}\nQuestion: {question}".upper()',
+        r'prompt = string.Formatter().format(RULES + "\nQuestion: {}", question)',
+        'prompt = json.dumps({"rules": RULES, "question": question})',
+        'p = [RULES]\ndef add(text):\n    p.append(text)\nadd(question)\nprompt = "".join(p)',
+        "prompt = RULES\ndef add():\n    nonlocal prompt\n    prompt += question\nadd()",
+        'env = jinja2.Environment(variable_start_string="[[", variable_end_string="]]")\n'
+        'prompt = env.from_string(RULES + "[[ q ]]").render(q=question)',
+    ],
+)
+def test_a_way_that_cannot_be_followed_is_reported(saved, inside):
+    source = sending("prompt", f"{IMPORTS}import string", inside)
+    assert saved(source).left_alone() == ["needs-marker"]
 
 
 def test_an_indented_prompt_is_marked_after_its_dedent(saved):

@@ -1,0 +1,60 @@
+"""LangChain fills its templates in itself, so they are marked before they are filled."""
+
+import pytest
+
+from tests.support.programs import RULES, prefix
+from tests.support.provider import serve
+from tests.support.runtime import NEW
+
+HEAD = r"""
+from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
+from langchain_core.prompts import PromptTemplate, SystemMessagePromptTemplate
+from langchain_openai import ChatOpenAI
+
+from texts import RULES
+
+TEXT = RULES + "\n\nQuestion: {question}"
+"""
+CHAIN = '(prompt | ChatOpenAI(model=model)).invoke({"question": question})'
+PROMPTS = [
+    'ChatPromptTemplate([("system", TEXT), MessagesPlaceholder("history", optional=True)])',
+    "ChatPromptTemplate.from_messages([SystemMessagePromptTemplate.from_template(TEXT)])",
+    "ChatPromptTemplate.from_template(TEXT)",
+    "PromptTemplate.from_template(TEXT)",
+    'PromptTemplate(template=TEXT, input_variables=["question"])',
+]
+
+
+def asking(prompt, send=CHAIN):
+    return f"{HEAD}\ndef answer(model, question):\n    prompt = {prompt}\n    {send}\n"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "send"),
+    [
+        *((prompt, CHAIN) for prompt in PROMPTS),
+        (PROMPTS[0], "ChatOpenAI(model=model).invoke(prompt.format_messages(question=question))"),
+        (PROMPTS[3], "ChatOpenAI(model=model).invoke(prompt.format(question=question))"),
+        ("TEXT.format(question=question)", "list(ChatOpenAI(model=model).stream(prompt))"),
+    ],
+)
+def test_a_prompt_template_is_cut_where_it_reaches_the_model(saved, prompt, send):
+    app = saved(asking(prompt, send))
+    app.migrate(breakpoints=True)
+    with serve() as provider, app.running(OPENAI_BASE_URL=provider.url, OPENAI_API_KEY="x") as main:
+        main.answer(NEW, "Question: why?")
+    assert prefix(provider.last).strip() == RULES
+    assert "migrated" in app.left_alone()
+
+
+@pytest.mark.parametrize("prompt", PROMPTS)
+def test_it_is_left_where_its_variable_is_a_constant(saved, prompt):
+    source = asking(prompt, CHAIN.replace(": question", ': "Why?"'))
+    assert set(saved(source).left_alone(breakpoints=True)) == {"ok"}
+
+
+def test_a_model_that_is_chosen_by_name_is_reported(saved):
+    send = "from langchain.chat_models import init_chat_model; "
+    app = saved(asking(PROMPTS[0], send + CHAIN.replace("ChatOpenAI", "init_chat_model")))
+    assert app.left_alone() == ["manual"]
+    assert "ChatOpenAI" in app.site().advice
