@@ -9,6 +9,7 @@ from tests.support.programs import (
     MIXED,
     RULES,
     STYLE,
+    Program,
     prefix,
     program,
     sending,
@@ -203,3 +204,16 @@ def test_a_new_send_of_a_marked_prompt_is_wrapped(saved):
     edited = saved(app.text().replace("    return ", again))
     assert edited.cached() == RULES
     assert marks_in(edited) == ["static_prefix"]
+
+
+def test_optional_sections_are_found_by_their_own_headings(tmp_path):
+    inside = """
+        parts = [RULES, STYLE if len(question) % 2 else CLOSING]
+        if "parcel" in question:
+            parts.append(f"## Parcel\\n{question}")
+        parts.append(f"## Question\\n{question}")
+        """
+    app = Program(tmp_path, sending('"\\n\\n".join(p for p in parts if p)', inside=inside))
+    app.migrate()
+    assert '"## Parcel", "## Question"' in app.text()
+    assert app.statuses() == ["migrated"]

@@ -16,8 +16,7 @@ def cuts(variant: Variant) -> Iterator[tuple[Marked, str]]:
         if function == "static_prefix":
             yield mark, _leak(variant, 0, at)
         elif function == "static_until":
-            found = [markers.position(variant.flat, str(marker)) for marker in arguments]
-            first = min((position for position in found if position >= 0), default=None)
+            first = markers.first_position(variant, list(map(str, arguments)))
             yield mark, _missing(str(arguments[0])) if first is None else _leak(variant, 0, first)
         elif function == "per_request":
             yield mark, ""

@@ -4,14 +4,14 @@ A marker stays within one line where it can, so that it survives `dedent` and re
 """
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant
-from codemod.analysis.template import Either, Literal, Text, sample, walk
+from codemod.analysis.template import Either, Literal, Text, is_blank, sample, walk
 
 VALUE = "{...}"  # after a marker: the cut follows its words
 _SHORTEST, _USUAL, _LONGEST = 4, 40, 200
+_MAX_SECTIONS = 5
 _NEAR = 600  # characters
 _RUN = re.compile(f"[^\n{STATIC}{VARYING}]+")
 
@@ -65,13 +65,50 @@ def opening(variant: Variant, cut: int, hole: int, floor: int = 0) -> str | None
     return None
 
 
+def of_sections(variant: Variant, hole: int) -> tuple[str, ...]:
+    """The headings of optional sections, of which any can be the first text that changes."""
+    found: list[str] = []
+    before = _all_text(variant.between(0, hole))
+    while hole >= 0 and isinstance(section := variant.part_at(hole)[0], Either):
+        present = [option for option in _options(section) if not option.blank]
+        headings = [_heading(option, before) for option in present]
+        found += filter(None, headings)
+        if None in headings or len(set(found)) > _MAX_SECTIONS:
+            return ()
+        if len(present) == len(list(_options(section))):
+            return tuple(dict.fromkeys(found))
+        start, hole = hole + 1, variant.flat.find(VARYING, hole + 1)
+        for run in _RUN.finditer(variant.flat, start, max(hole, 0)):  # text that is always there
+            if always := _unique(run[0], before):
+                return tuple(dict.fromkeys([*found, always]))
+    return tuple(dict.fromkeys(found)) if hole < 0 else ()
+
+
+def _options(section: Either) -> Iterator[Text]:
+    for option in section.options:
+        match [part for part in option.parts if not is_blank(part)]:
+            case [Either() as inner]:
+                yield from _options(inner)
+            case _:
+                yield option
+
+
+def _heading(section: Text, before: str) -> str | None:
+    first = next(part for part in section.parts if not is_blank(part))
+    line = first.text.strip().partition("\n")[0] if isinstance(first, Literal) else ""
+    return _unique(line, before)
+
+
+def _unique(line: str, others: str) -> str | None:
+    return next((w for w in _beginnings(line.strip()) if _telling(w) and w not in others), None)
+
+
 def earlier(variant: Variant, cut: int) -> Iterator[tuple[int, str]]:
     """Where examples repeat the words at the cut: the lines above it that occur only once."""
     for run in reversed(list(_RUN.finditer(variant.flat, max(cut - _NEAR, 0), cut))):
         if variant.flat[run.start() - 1] == "\n":
-            before = _all_text(variant.between(0, run.start()))
-            found = (w for w in _beginnings(run[0].strip()) if _telling(w) and w not in before)
-            yield from ((run.start(), words) for words in islice(found, 1))
+            if words := _unique(run[0], _all_text(variant.between(0, run.start()))):
+                yield run.start(), words
 
 
 def closing(variant: Variant, start: int) -> str | None:
@@ -87,3 +124,12 @@ def position(flat: str, marker: str, start: int = 0) -> int:
     words = marker.removesuffix(VALUE)
     at = flat.find(words, start)
     return at + len(words) if at >= 0 and words != marker else at
+
+
+def first_position(variant: Variant, wanted: Sequence[str]) -> int | None:
+    """Where the earliest of these markers cuts. In a section, that is at the section."""
+    found = [at for marker in wanted if (at := position(variant.flat, marker)) >= 0]
+    for at, part in zip(variant.starts, variant.parts, strict=False):
+        if isinstance(part, Either) and any(m in _all_text(Text([part])) for m in wanted):
+            found.append(at)
+    return min(found, default=None)

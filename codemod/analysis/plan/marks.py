@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from codemod.analysis.edits import Edit, GroupItems, Helper
 from codemod.analysis.plan import markers
-from codemod.analysis.plan.variants import Variant
+from codemod.analysis.plan.variants import VARYING, Variant
 from codemod.analysis.template import Anchor, Literal
 
 _MAX_LOSS = 100  # tokens by which a cut may come early, where there is no better one
@@ -52,14 +52,11 @@ def _by_marker(
 ) -> Mark | None:
     anchor, marker = covering(variant, hole + 1, editable), markers.opening(variant, cut, hole)
     if anchor and not marker:
-        cut, marker = next(
-            (
-                pair
-                for pair in markers.earlier(variant, cut)
-                if _loses_little(variant, pair[0], cut)
-            ),
-            (cut, None),
-        )
+        whole = covering(variant, variant.flat.rfind(VARYING) + 1, editable)
+        if whole and not whole.unfilled and (headings := markers.of_sections(variant, hole)):
+            return Mark(whole.edit(helper("static_until", keep_role, *headings)), cut)
+        near = (at for at in markers.earlier(variant, cut) if _loses_little(variant, at[0], cut))
+        cut, marker = next(near, (cut, None))
     if anchor is None or not marker:
         return None
     if anchor.unfilled:
