@@ -94,7 +94,3 @@ def learn(paths: Sequence[Path] | Traffic) -> list[Learned]:
         prompt = read_prompt(row.body)
         learners[router.route(row, prompt)].add(prompt)
     return [found for route, learner in learners.items() for found in learner.learned(route)]
-
-
-def suggest_markers(paths: Sequence[Path] | Traffic) -> list[str]:
-    return list(dict.fromkeys(marker for found in learn(paths) for marker in found.markers))

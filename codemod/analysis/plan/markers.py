@@ -106,9 +106,9 @@ def _unique(line: str, others: str) -> str | None:
 def earlier(variant: Variant, cut: int) -> Iterator[tuple[int, str]]:
     """Where examples repeat the words at the cut: the lines above it that occur only once."""
     for run in reversed(list(_RUN.finditer(variant.flat, max(cut - _NEAR, 0), cut))):
-        if variant.flat[run.start() - 1] == "\n":
-            if words := _unique(run[0], _all_text(variant.between(0, run.start()))):
-                yield run.start(), words
+        words = _unique(run[0], _all_text(variant.between(0, run.start())))
+        if words and variant.flat[run.start() - 1] == "\n":
+            yield run.start(), words
 
 
 def closing(variant: Variant, start: int) -> str | None:

@@ -15,14 +15,10 @@ if TYPE_CHECKING:
 GENERATED = "<generated>."
 
 
-def is_generated(project: Project, path: str) -> bool:
-    return project.is_generated(path)
-
-
 def is_helper(project: Project, module: str, stem: str | None, name: str) -> bool:
     if name not in MARKS | WRAPPERS:
         return False
-    return is_generated(project, f"{stem}.py") if stem else "prompt_layout" in module
+    return project.is_generated(f"{stem}.py") if stem else "prompt_layout" in module
 
 
 def helper_of(t: Tracer, call: ast.expr, frame: Frame) -> Helper | None:
