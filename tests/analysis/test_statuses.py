@@ -151,3 +151,21 @@ def test_other_long_strings_are_not(saved, files):
 def test_a_hint_inside_a_string_is_no_hint(tmp_path):
     source = sending('f"{RULES} # codemod: ignore\\nQuestion: {question}"')
     assert Program(tmp_path, source).statuses() == ["fixable"]
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "parts = [RULES]\nextend(parts, question)\nprompt = ''.join(parts)",
+        "parts = [RULES]\nadd = parts.append\nadd(question)\nprompt = ''.join(parts)",
+        "out = io.StringIO()\nprint(RULES, question, file=out)\nprompt = out.getvalue()",
+    ],
+)
+def test_parts_that_are_handed_on_are_not_taken_for_static(tmp_path, inside):
+    above = "import io\ndef extend(parts, more):\n    parts.append(more)\n"
+    assert Program(tmp_path, sending("prompt", above, inside)).statuses() == ["needs-marker"]
+
+
+def test_printing_the_parts_adds_nothing(tmp_path):
+    inside = "parts = [RULES]\nprint(parts)\nprompt = ''.join(parts)"
+    assert Program(tmp_path, sending("prompt", inside=inside)).statuses() == ["ok"]

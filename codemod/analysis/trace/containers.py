@@ -209,12 +209,13 @@ def filtered(items: Items) -> Items:
 
 def dict_comprehension(t: Tracer, node: ast.DictComp, frame: Frame) -> Table:
     """A filtered copy, `{k: v for k, v in d.items() if ...}`, keeps its keys."""
+    value = node.value or node.key  # from Python 3.15, `{**d for d in dicts}` has no value
     match node.generators:
         case [ast.comprehension(iter=ast.Call(func=ast.Attribute(attr="items") as method))]:
             pair = getattr(node.generators[0].target, "elts", [])
-            if list(map(ast.unparse, pair)) == [ast.unparse(node.key), ast.unparse(node.value)]:
+            if list(map(ast.unparse, pair)) == [ast.unparse(node.key), ast.unparse(value)]:
                 return as_table(t.value(method.value, frame))
-    return Table({}, t.lazy(node.value, frame))
+    return Table({}, t.lazy(value, frame))
 
 
 def without_anchors(value: Value) -> Value:

@@ -26,6 +26,7 @@ from codemod.analysis.template import (
     spellings,
 )
 from codemod.analysis.trace import containers, files, placeholders, verdicts
+from codemod.analysis.trace.escapes import additions
 from codemod.analysis.trace.library import Call
 from codemod.analysis.trace.names import label
 from codemod.analysis.trace.values import (
@@ -198,12 +199,15 @@ def method(text: Text, name: str, made: Call) -> Value:
         case "replace":
             return _unless_unseen(text, made, lambda known: _replaced(known, made))
         case "join":
-            return _joined(text.bare, made)
+            more = (h for node in made.node.args[:1] for h in additions(node, made.frame))
+            return _joined(text.bare, made).then(*more)
+        case "getvalue" if isinstance(made.node.func, ast.Attribute):
+            return text.bare.then(*additions(made.node.func.value, made.frame))
         case "splitlines" | "split" if len(sample(text)) >= verdicts.LONG:
             return Items((text.bare,))  # the lines will be joined again, with other white space
         case "read_text" | "read_bytes" | "open":
             return made.read(text, 0 if name == "read_text" else None)
-        case "read" | "resolve" | "absolute" | "expanduser" | "as_posix" | "decode" | "getvalue":
+        case "read" | "resolve" | "absolute" | "expanduser" | "as_posix" | "decode":
             return text.bare
         case "joinpath":
             return files.joined([text, *map(made.text, range(len(made.arguments.positional)))])
