@@ -39,7 +39,7 @@ def analyse(
         for module in t.project.modules_matching(messages.WORDS, focus.for_messages)
         for message in messages.find_messages(t, module, focus.lines(module.path))
     ]
-    responses = sends.matching(clients.RESPONSES, focus.for_messages)
+    responses = sends.matching((*clients.RESPONSES, clients.RESPONSES_PATH), focus.for_messages)
     found += [message for send in responses for message in messages.of_send(t, send)]
     planner = Planner(t, Links(t, sends, found), openings)
     mine = [message for message in found if message.frame.module.path in tree.targets]

@@ -53,6 +53,7 @@ class Scope:
         self.results: list[ast.Return | ast.Yield] = []
         self.loads: dict[str, list[ast.Name]] = defaultdict(list)
         self._module, self._node = module, node
+        self._collections: set[str] = set()  # the variables that start as a list or a dict
         parents = module.parents
         pending: list[ast.AST] = [node]
         while pending:
@@ -63,6 +64,13 @@ class Scope:
                 if not isinstance(child, ScopeNode):
                     pending.append(child)
         self.bound -= self.shared
+        for name in self._collections:  # a helper may fill one in
+            for load in self.loads.get(name, ()):
+                call = (
+                    parents[parents[load]] if type(parents[load]) is ast.keyword else parents[load]
+                )
+                if isinstance(call, ast.Call) and isinstance(parents[call], ast.Expr):
+                    self._touch(name, parents[call])
 
     def _note(self, node: ast.AST) -> None:
         match node:
@@ -70,6 +78,10 @@ class Scope:
                 self.loads[node.id].append(node)
             case ast.Name(ctx=ast.Store()):
                 self._bind(node.id, node)
+            case ast.Assign([ast.Name(id=name)], ast.List() | ast.Dict()) | ast.AnnAssign(
+                ast.Name(id=name), _, ast.List() | ast.Dict()
+            ):
+                self._collections.add(name)
             case ast.Attribute(ctx=ast.Store()):
                 self._touch(variable_of(node), node)
             case ast.Subscript(ctx=ast.Store()):

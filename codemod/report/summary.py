@@ -61,7 +61,7 @@ def _changes(
         become = f"{total:,} static tokens" if total else "The static text"
         yield Text()
         yield line(f"{become} can be cached, in {counted(len(sites), 'prompt')}", "bold")
-    for site in sites:
+    for site in {(site.place, site.reason, site.warnings): site for site in sites}.values():
         how = "reordered" if site.moves else "breakpoint" if site.keep_role else "split"
         yield Text("  ") + heading(site, show, how)
         yield from (line(f"    {note}", "yellow") for note in (*_moved(site), *site.warnings))

@@ -108,6 +108,23 @@ SENDS = [
         f"async with httpx.AsyncClient() as http:\n    await http.post({URL}, json={BODY})",
     ),
     row("httpx.stream", "import httpx", f'httpx.stream("POST", {URL}, json={BODY})'),
+    row("requests.request", "import requests", f'requests.request("POST", {URL}, json={BODY})'),
+    row(
+        "requests.post",
+        "import requests",
+        'requests.post("https://api.openai.com/v1/responses",\n'
+        '    json={"model": model, "input": messages})',
+    ),
+    row(
+        "session.post",
+        "import json, requests\nsession = requests.Session()",
+        f"body = json.dumps({BODY})\nsession.post({URL}, data=body)",
+    ),
+    row(
+        "client.chat.completions\\.create",
+        OPENAI,
+        f"client.chat.completions \\\n    .create{USUAL}",
+    ),
     row("ChatOpenAI", "from langchain_openai import ChatOpenAI", "ChatOpenAI().invoke(messages)"),
     row(
         "AzureChatOpenAI",

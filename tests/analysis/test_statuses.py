@@ -156,16 +156,37 @@ def test_a_hint_inside_a_string_is_no_hint(tmp_path):
 @pytest.mark.parametrize(
     "inside",
     [
-        "parts = [RULES]\nextend(parts, question)\nprompt = ''.join(parts)",
         "parts = [RULES]\nadd = parts.append\nadd(question)\nprompt = ''.join(parts)",
         "out = io.StringIO()\nprint(RULES, question, file=out)\nprompt = out.getvalue()",
     ],
 )
 def test_parts_that_are_handed_on_are_not_taken_for_static(tmp_path, inside):
-    above = "import io\ndef extend(parts, more):\n    parts.append(more)\n"
+    above = "import io"
     assert Program(tmp_path, sending("prompt", above, inside)).statuses() == ["needs-marker"]
 
 
 def test_printing_the_parts_adds_nothing(tmp_path):
     inside = "parts = [RULES]\nprint(parts)\nprompt = ''.join(parts)"
     assert Program(tmp_path, sending("prompt", inside=inside)).statuses() == ["ok"]
+
+
+TOOLS = (
+    "TOOLS = [{'type': 'function', 'function': {'name': 'look_up', 'description': STYLE}}]\n"
+    "SHORT = 'You are a clerk who answers questions about parcels.'"
+)
+
+
+def test_tools_count_towards_the_minimum(tmp_path):
+    source = sending("SHORT + '\\n\\nQuestion: ' + question", TOOLS, more=", tools=TOOLS")
+    assert Program(tmp_path, source).statuses() == ["fixable"]
+
+
+def test_tools_do_not_hide_static_text_behind_an_early_value(tmp_path):
+    source = sending("SHORT + '\\nAsked: ' + question + '\\n' + RULES", TOOLS, more=", tools=TOOLS")
+    assert Program(tmp_path, source).statuses() == ["reorder"]
+
+
+def test_an_ignore_hint_on_the_constant_holds_for_its_prompts(tmp_path):
+    above = f"OWN = {RULES!r}  # codemod: ignore"
+    source = sending("OWN + '\\n\\nQuestion: ' + question", above)
+    assert Program(tmp_path, source).left_alone() == ["ignored"]

@@ -26,16 +26,17 @@ from codemod.analysis.trace.values import (
 
 _CHAT_MODEL = re.compile(r"Chat(?!Completion|Message|Prompt|Response|Generation|Result)[A-Z]\w*")
 RESPONSES = (
-    re.compile(r"responses\s*\.\s*(create|parse|stream|with_)"),
+    re.compile(r"responses[\s\\]*\.[\s\\]*(create|parse|stream|with_)"),
     re.compile(r"responses(?<!_responses)(?<!_aresponses)[()]"),
 )
+RESPONSES_PATH = re.compile("""/responses["']""")
 CHAT_MODELS = re.compile(_CHAT_MODEL.pattern + "[()]"), re.compile("init_chat_model[()]")
 _OTHERS = (
-    r"completions\s*\.\s*(create|parse|stream|with_)",
+    r"completions[\s\\]*\.[\s\\]*(create|parse|stream|with_)",
     r"ChatCompletion\.a?create",
     r"completion(?<!def completion)(?<!def acompletion)(?<!_completion)(?<!_acompletion)"
     r"(_with_retries)?([(),\r\n]| as )",
-    r"\.(post|stream|complete)[(),]",
+    r"\.(post|stream|request|complete)[(),]",
     r"Request(?<!\wRequest)[()]",
     r"messages\.(create|stream)\(",
     r"ollama\.\w+\(",
@@ -164,7 +165,7 @@ def _azure_inference(callee: Callee) -> Client | None:
 
 def _http(callee: Callee) -> Client | None:
     name = last_name(callee.node)
-    if name not in ("post", "stream", "Request") or not callee.called:
+    if name not in ("post", "stream", "request", "Request") or not callee.called:
         return None
     text = callee.frame.module.file.text
     if not ("/completions" in text or "/responses" in text or all(k.search(text) for k in _KEYS)):
@@ -174,7 +175,10 @@ def _http(callee: Callee) -> Client | None:
     if not written & {"json", "data", "content"} or callee.in_project:
         return None
     given = callee.given()
-    body, url = given.at(None, "json", "data", "content"), given.at(int(name == "stream"), "url")
+    body, url = (
+        given.at(None, "json", "data", "content"),
+        given.at(int(name in ("stream", "request")), "url"),
+    )
     if body is None or url is None:
         return None
     table = containers.as_table(_undumped(callee.t, body))

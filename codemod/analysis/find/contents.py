@@ -8,7 +8,7 @@ from itertools import takewhile
 from codemod.analysis.find.messages import ROLES, Message
 from codemod.analysis.modules import Def, Module, last_name, variable_of
 from codemod.analysis.sites import Cause
-from codemod.analysis.template import EMPTY, Either, Hole, Marked, Text, varies
+from codemod.analysis.template import EMPTY, Either, Hole, Marked, Text, concat, varies
 from codemod.analysis.trace import containers, placeholders, verdicts
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import (
@@ -47,9 +47,14 @@ def text_of(t: Tracer, message: Message) -> Text:
         ends = sorted(frame.scope.results, key=lambda end: end.lineno)
         texts = tuple(t.text(end.value, frame) for end in ends if end.value)
         return Text([Either(texts, content.name)])
+    if isinstance(message.node, ast.AugAssign) and isinstance(
+        slot := message.node.target, ast.Subscript
+    ):
+        start = t.spell(containers.subscript(t, slot, frame), "content")
+        return concat([start, t.text(content, frame).bare])
     value = t.value(content, frame)
     if any(isinstance(option, Items) for option in options(value)):
-        return t.spell(each(value, _first_block), "content")
+        return t.spell(each(value, lambda blocks: _all_blocks(t, blocks)), "content")
     text = t.text(content, frame)
     if message.unfilled:
         kept = [part for part in text.parts if isinstance(part, Marked)]
@@ -57,6 +62,16 @@ def text_of(t: Tracer, message: Message) -> Text:
         filled = placeholders.braces(text, lambda field: _filled_later(t, frame.module, field))
         return filled.then(*kept, *[replace(anchor, unfilled=True)] if anchor else [])
     return text.then(*_appended_later(t, message))
+
+
+def _all_blocks(t: Tracer, content: Value) -> Value:
+    """Only the first can be marked. A program that sets its own breakpoint is left to it."""
+    blocks = [b for b in containers.plain_items(content) or () if isinstance(b, Table)]
+    if len(blocks) < 2 or any("prompt_cache_breakpoint" in block.entries for block in blocks):
+        return _first_block(content)
+    later = (block.entries["text"].get() for block in blocks[1:] if "text" in block.entries)
+    rest = (t.spell(text, "content").bare for text in later)
+    return concat([t.spell(_first_block(content), "content"), *rest])
 
 
 def _first_block(content: Value) -> Value:
@@ -98,12 +113,16 @@ def _appended_later(t: Tracer, message: Message) -> Iterator[Either]:
             yield Either((t.text(addition.value, frame).bare, EMPTY))
 
 
-def earlier(t: Tracer, message: Message) -> Earlier:
+def earlier(t: Tracer, message: Message, caller: ast.AST | None) -> Earlier:
     if message.send:
         lazy = message.send.arguments.at(None, "instructions") if message.role == "user" else None
         return Earlier((t.spell(lazy.get(), "instructions"),) if lazy else ())
     found = Earlier()
-    for item in _flat(_before(t, message.node, message.frame, _MAX_MOVES)):
+    node, frame = message.node, message.frame
+    if caller and isinstance(frame.module.parents.get(node), ast.Return):  # `system(text)`
+        made = ((c.call, c.frame) for c in t.callers.of(frame) if c.call is caller)
+        node, frame = next(made, (node, frame))
+    for item in _flat(_before(t, node, frame, _MAX_MOVES)):
         role, content = _role_and_content(t, item)
         if role in ("system", "developer") and not found.turns:
             if isinstance(item, Spread) and varies(content):

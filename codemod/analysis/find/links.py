@@ -52,10 +52,11 @@ class Links:
         return self._contents[found]
 
     def _linked(self, message: Message, sends: Iterable[Found]) -> list[Found]:
+        wanted = message.was or message.node
         return [
             found
             for found in sends
-            if any(getattr(value, "node", None) is message.node for value in self._given(found))
+            if any(getattr(value, "node", None) is wanted for value in self._given(found))
         ]
 
     def nearby(self, message: Message) -> list[Found]:
@@ -83,7 +84,8 @@ class Links:
         sends = self._sends.around(message.frame.module)
         linked = self._linked(message, sends)
         if any(not found.send.vendor or found.frame is message.frame for found in linked):
-            return linked
+            here = self._sends.within(message.frame.module)  # as a callable, with no arguments
+            return linked + [f for f in here if f.messages is None and f.send.client != "langchain"]
         if not linked and "invoke(" in message.frame.module.file.text and self._models:
             return self._chat_models(message)
         open_ended = [found for found in sends if self._takes_any(found, message)]

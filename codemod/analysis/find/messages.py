@@ -10,7 +10,7 @@ from codemod.analysis.modules import Def, Module, dotted, keyword, last_name
 from codemod.analysis.template import Hole, Text
 from codemod.analysis.trace import lookup, objects
 from codemod.analysis.trace.tracer import Tracer
-from codemod.analysis.trace.values import Frame, Function, Outside, options
+from codemod.analysis.trace.values import Frame, Function, Outside, Table, exact, options
 
 WORDS = tuple(
     re.compile(pattern)
@@ -29,6 +29,7 @@ WORDS = tuple(
         r"llm(?<![a-z]llm)(_func\w*|_call\w*)?\(",
         r"gpt(?<![a-z]gpt)(_func\w*|_call\w*)?\(",
         r"model_func\(",
+        r"""\[0\]\[["']content["']\] \+?= """,
     )
 )
 ROLES = {"system": "system", "developer": "developer", "user": "user", "human": "user"}
@@ -53,13 +54,14 @@ class Message:
     content: ast.expr | Def  # a function is one that a framework calls for the text
     family: str = ""  # the framework that it belongs to, if any
     unfilled: bool = False  # the content is a template that the framework fills in
+    was: ast.AST | None = None  # the message whose content it replaces
     send: Found | None = None  # where it is an argument of the send itself
 
 
 def find_messages(t: Tracer, module: Module, only: Container[int] | None) -> Iterator[Message]:
     lines = [line for line in module.lines_with(*WORDS) if only is None or line in only]
     for node in list(module.nodes_on(lines)):
-        if isinstance(node, ast.Dict | ast.Call | ast.Tuple | Def):
+        if isinstance(node, ast.Dict | ast.Call | ast.Tuple | ast.Assign | ast.AugAssign | Def):
             t.restart(_HOPS)
             if message := _message(t, node, module):
                 yield message
@@ -86,6 +88,8 @@ def _message(t: Tracer, node: ast.AST, module: Module) -> Message | None:
             if re.search("lang(chain|graph)", module.file.text):
                 frame, unfilled = t.frame_around(module, node), _in_prompt_template(node, module)
                 return Message(frame, node, ROLES[role], content, "langchain", unfilled)
+        case ast.Assign([target], content) | ast.AugAssign(target, _, content):
+            return _changed(t, node, target, content, module)
         case ast.Call():
             return _constructed(t, node, module) or _handed_over(t, node, module)
         case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -94,6 +98,21 @@ def _message(t: Tracer, node: ast.AST, module: Module) -> Message | None:
                 return Message(t.frame(module, node), node, "system", node, "langchain")
             if marks & {"system_prompt", "instructions"} and "pydantic_ai" in module.file.text:
                 return Message(t.frame(module, node), node, "system", node, "pydantic_ai")
+    return None
+
+
+def _changed(
+    t: Tracer, node: ast.stmt, target: ast.expr, content: ast.expr, module: Module
+) -> Message | None:
+    """`messages[0]["content"] = ...`, where the first message is known to be a system message."""
+    match target:
+        case ast.Subscript(ast.Subscript(_, ast.Constant(0)) as first, ast.Constant("content")):
+            frame = t.frame_around(module, node)
+            for old in options(t.value(first, frame)):
+                role = old.entries.get("role") if isinstance(old, Table) else None
+                if role and isinstance(old, Table) and exact(role.get()) in ("system", "developer"):
+                    seen = isinstance(node, ast.AugAssign) and role.frame is frame  # see `text_of`
+                    return None if seen else Message(frame, node, "system", content, was=old.node)
     return None
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from codemod.analysis.edits import Edit
 from codemod.analysis.find import contents, vendors
@@ -61,7 +62,7 @@ class Planner:
         found, complete = variants(contents.text_of(t, message))
         role = message.role
         roles = Text() if isinstance(role, str) else t.text(role, message.frame)
-        earlier, tools = cache(lambda: self._earlier(message)), cache(lambda: self._tools(message))
+        earlier, tools = cache(partial(self._earlier, message)), cache(lambda: self._tools(message))
         made = []
         for variant in found:
             spelled = (
@@ -70,8 +71,9 @@ class Planner:
             if chosen := next((ROLES[name] for name in ROLES if name in (spelled or ())), None):
 
                 def before(variant: Variant = variant) -> contents.Earlier:
-                    system = tuple(for_callers(text, variant.callers) for text in earlier().system)
-                    return replace(earlier(), system=system)
+                    found = earlier(variant.callers.get(message.frame.node))
+                    system = tuple(for_callers(text, variant.callers) for text in found.system)
+                    return replace(found, system=system)
 
                 prompt = Prompt(
                     observed.settled(headings.labelled(variant), self.openings),
@@ -88,9 +90,9 @@ class Planner:
             ]
         return made
 
-    def _earlier(self, message: Message) -> contents.Earlier:
+    def _earlier(self, message: Message, caller: ast.AST | None) -> contents.Earlier:
         self.t.restart()
-        return contents.earlier(self.t, message)
+        return contents.earlier(self.t, message, caller)
 
     def _tools(self, message: Message) -> int:
         """An estimate: the provider renders tools and schemas in a form of its own."""
@@ -153,6 +155,12 @@ class Planner:
             module = self.t.project.module(anchor.place.path)
             if module and module.ignores(anchor.node):
                 return True
+        for place in draft.variant.places:
+            module = self.t.project.module(place.path)
+            if module and module.hints:
+                strings = (n for n in module.nodes_on([place.line]) if type(n) is ast.Constant)
+                if any(map(module.ignores, list(strings))):
+                    return True
         return False
 
     def _blocked(self, draft: Draft) -> Draft | None:

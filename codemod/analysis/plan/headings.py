@@ -92,9 +92,23 @@ def _starts_with_newline(text: Text) -> bool:
     return True
 
 
-def conclusion(flat: str, hole: int) -> int:
+def _closes_a_line(variant: Variant, position: int) -> bool:
+    """Is this an optional section that ends with its own line break, or is not there at all?"""
+
+    def closed(text: Text) -> bool:
+        last = next((p for p in reversed(text.bare.parts) if getattr(p, "text", True)), None)
+        if isinstance(last, Either):
+            return all(map(closed, last.options))
+        return last is None or (isinstance(last, Literal) and last.text.rstrip(" ").endswith("\n"))
+
+    return closed(Text([variant.part_at(position)[0]]))
+
+
+def conclusion(variant: Variant, hole: int) -> int:
     """Where static text resumes: after the line of `hole`, any closing tag, and white space."""
-    end = _line_end(flat, hole)
+    flat = variant.flat
+    section = flat[hole] in (STATIC, VARYING) and _closes_a_line(variant, hole)
+    end = hole + 1 if section else _line_end(flat, hole)
     if end - hole > _MAX_LABEL and (sentence := _SENTENCE_END.search(flat, hole, end)):
         end = sentence.end()
     while True:
@@ -102,7 +116,7 @@ def conclusion(flat: str, hole: int) -> int:
         line = flat[end : _line_end(flat, end)]
         if not _CLOSER.fullmatch(line.strip()) and line[:1] not in (STATIC, VARYING):
             return end
-        end += len(line)
+        end += 1 if line[:1] in (STATIC, VARYING) and _closes_a_line(variant, end) else len(line)
 
 
 def _line_end(flat: str, position: int) -> int:

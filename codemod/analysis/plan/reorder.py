@@ -56,11 +56,11 @@ def _start(variant: Variant, hole: int, floor: int) -> int:
 def _end(variant: Variant, hole: int) -> tuple[int, str]:
     """Where the section ends, and the words there. Lines that cannot be told apart go with it."""
     flat = variant.flat
-    end = headings.conclusion(flat, hole)
+    end = headings.conclusion(variant, hole)
     while end < len(flat):
         if len(flat) - end > _SHORTEST_GAP and (words := markers.closing(variant, end)):
             return end, words
-        end = headings.conclusion(flat, end)
+        end = headings.conclusion(variant, end)
     return len(flat), ""
 
 

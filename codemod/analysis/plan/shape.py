@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from codemod.analysis.edits import Edit
 from codemod.analysis.find.contents import Earlier
-from codemod.analysis.plan import existing, headings, marks, reorder
+from codemod.analysis.plan import existing, headings, markers, marks, reorder
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, may_be_long, pieces
 from codemod.analysis.sites import Piece, Status, Verdict
 from codemod.analysis.template import (
@@ -153,7 +153,8 @@ class _Cutter:
             enough = own >= least or (self.lead_tokens < least <= total and 2 * own >= least)
         else:
             unsized = may_be_long(head) or may_be_long(self.lead)
-            total += self.prompt.tool_tokens() if total < least <= 2 * total else 0
+            better_reordered = 2 * total < least <= own + moved
+            total += self.prompt.tool_tokens() if total < least and not better_reordered else 0
             enough = total >= least
         base = Shape(Status.TOO_SHORT, "", cut=cut, static_tokens=total, moved_tokens=moved)
         rest = variant.between(self.hole)
@@ -216,6 +217,11 @@ class _Cutter:
             static, after = base.static_tokens - lost, base.moved_tokens + lost
             then = then.replace(f"{base.static_tokens:,}", f"{static:,}", 1)
             base = replace(base, cut=mark.cut, static_tokens=static, moved_tokens=after)
+        unseen = [hole for hole in holes(variant.between(0, mark.cut)) if hole.unsized]
+        if unseen and mark.edit.helper.arguments and not (keep_role or user):
+            words = str(mark.edit.helper.arguments[0]).removesuffix(markers.VALUE)
+            note = f"if `{unseen[0].name}` holds {words!r} too, the cut comes there instead"
+            base = replace(base, warnings=(note,))
         base = replace(base, edit=mark.edit, keep_role=keep_role or user, reason=then)
         if user:
             advice = "it is all one user message; --breakpoints fixes it in place"

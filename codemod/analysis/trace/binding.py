@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from codemod.analysis.modules import Def
 from codemod.analysis.template import Hole, gave_up
 from codemod.analysis.trace import verdicts
-from codemod.analysis.trace.containers import MANY
+from codemod.analysis.trace.containers import MANY, without_anchors
 from codemod.analysis.trace.values import (
     NONE,
     NOTHING,
@@ -95,7 +95,9 @@ def _returned(t: Tracer, function: Function, arguments: Arguments, depth: int) -
     ends = sorted(frame.scope.results, key=lambda end: end.lineno)
     yields = [end.value for end in ends if isinstance(end, ast.Yield) and end.value]
     if yields:
-        return Items(tuple(Spread(Items((t.value(y, frame),)), MANY) for y in yields))
+        made = (Items((without_anchors(t.value(y, frame)),)) for y in yields)
+        once = (frame.module.statement(y) in node.body for y in yields)
+        return Items(tuple(map(Spread, made, (1 if sure else MANY for sure in once))))
     values = [
         t.hinted(t.value(end.value, frame), node.name, frame.module, end.lineno)
         for end in ends

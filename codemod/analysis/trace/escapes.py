@@ -3,15 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.template import Hole
 from codemod.analysis.trace.values import Frame
 
-_ONLY_READ = frozenset({"print", "pprint", "debug", "info", "warning", "error", "static_prefix"})
-
 
 def additions(holder: ast.expr, frame: Frame) -> Iterator[Hole]:
-    """One unknown hole, if the variable was handed on before it is read here."""
+    """One unknown hole, if the variable was printed to, or its method was taken."""
     parents = frame.module.parents
     for load in frame.scope.loads.get(holder.id, ()) if isinstance(holder, ast.Name) else ():
         use = parents[load]
@@ -24,8 +21,6 @@ def additions(holder: ast.expr, frame: Frame) -> Iterator[Hole]:
 
 def _may_add(use: ast.AST, around: ast.AST) -> bool:
     match use:
-        case ast.Call():
-            return isinstance(around, ast.Expr) and last_name(use.func) not in _ONLY_READ
         case ast.keyword(arg="file") | ast.Attribute(attr="writelines"):
             return True
         case ast.Attribute(attr="append" | "extend" | "write"):

@@ -171,7 +171,9 @@ class Variable:
             case ast.Assign(targets=[ast.Subscript() as target, *_]):
                 lazy = self.t.lazy(statement.value, self.frame)
                 return each(before(), lambda old: self._stored(old, target, lazy))
-            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method)) as call):
+            case ast.Expr(value=ast.Call(func=ast.Attribute(owner, method)) as call) if (
+                variable_of(owner) == self.name
+            ):
                 return each(before(), lambda old: self._mutated(old, method, call, statement))
             case ast.Expr(value=ast.Call() as call) if mark := self.t.mark_of(call, self.frame):
                 pause = Pause(self.module, statement, self.name, mark)
@@ -179,7 +181,21 @@ class Variable:
                 if isinstance(call.args[0], ast.Call):
                     return each(old, lambda v: Items((*_items(v), pause)))
                 return self.t.spell(old, self.name).then(Marked(mark))
+            case ast.Expr(value=ast.Call() as call):
+                return self._bound_by(statement) or self._handed_on(before(), call, statement)
         return self._bound_by(statement) or before()
+
+    def _handed_on(self, old: Value, call: ast.Call, statement: ast.stmt) -> Value:
+        new = self.t.after_call(call, self.frame, self.name, old)
+        if new is old or isinstance(new, Hole):
+            return old
+        if not (isinstance(old, Items) and isinstance(new, Items)):
+            return each(new, lambda v: containers.filtered(v) if isinstance(v, Items) else v)
+        # The helper serves other lists too, so no mark may go inside it.
+        count = len(old.items)
+        if new.items[:count] != old.items:
+            return containers.filtered(new)
+        return self._appended(old, Spread(containers.filtered(Items(new.items[count:]))), statement)
 
     def _reads_itself(self, statement: ast.stmt) -> bool:
         if "." in self.name or not isinstance(statement, ast.If):

@@ -11,7 +11,7 @@ from fnmatch import translate
 from typing import TYPE_CHECKING
 
 from codemod.analysis.sites import Cause, Verdict
-from codemod.analysis.template import Hole, Literal, Text, Weight, rebuild, varies
+from codemod.analysis.template import NOWHERE, Hole, Literal, Text, Weight, rebuild, varies
 from codemod.analysis.trace import clock, containers, files, lookup, names, placeholders, verdicts
 from codemod.analysis.trace.values import (
     NONE,
@@ -178,6 +178,8 @@ def _open(made: Call) -> Value:
 
 
 def _package_folder(made: Call) -> Value:
+    if package := made.exact(0):
+        return Text([Literal(package.replace(".", "/"), NOWHERE)])
     return Text([verdicts.constant("a package's folder", "is a constant")])
 
 

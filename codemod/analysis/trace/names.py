@@ -141,6 +141,8 @@ def label(node: ast.AST) -> str:
             return label(inner)
         case ast.Call(func=ast.Attribute(value=inner, attr=method)) if method in _TIDIES:
             return label(inner)
+        case ast.Dict(values=[inner, *_]):
+            return label(inner)
         case ast.ListComp(generators=[loop, *_]) | ast.GeneratorExp(generators=[loop, *_]):
             return label(loop.iter)
         case ast.IfExp(body=inner) | ast.BinOp(left=inner) if not isinstance(inner, ast.BinOp):

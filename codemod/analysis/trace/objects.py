@@ -23,6 +23,7 @@ from codemod.analysis.trace.values import (
     Function,
     Instance,
     Items,
+    OneOf,
     Outside,
     Package,
     Spread,
@@ -143,7 +144,9 @@ def _of_instance(t: Tracer, instance: Instance, name: str) -> Value:
             first = _declared(t, instance, name)
         first = each(first, lambda value: _kept(value, name))
         later = _assigned(t, instance, name, first, set_up=False)
-        found = one_of(value for value in (first, later) if value != NONE)
+        methods = any(isinstance(option, Function) for option in options(first))
+        others = [] if methods else t.stored_in(instance, name)
+        found = one_of(value for value in (first, later, *others) if value != NONE)
         return Hole(name) if found is NOTHING else found
 
     return t.once(body(t, instance.cls), (instance, name), compute)
@@ -157,16 +160,26 @@ def _declared(t: Tracer, instance: Instance, name: str) -> Value:
         )
     if name in fields(t, instance.cls):
         return _field(t, instance, name, declared)
-    if _is_placeholder(declared) and instance.arguments is None:
-        below = t.callers.subclasses(instance.cls)
-        found = [_of_class(t, cls, name, t.callers.any_instance(cls)) for cls in below]
-        declared = one_of(value for value in found if value and not _is_placeholder(value))
+    if instance.arguments is None:
+        declared = _with_overrides(t, instance.cls, name, declared)
     if declared and declared is not NOTHING:
         return declared
     if name == "value" and (members := _enum_values(t, instance.cls)):
         return members
     given = instance.arguments and instance.arguments.at(None, name)
     return given.get() if given else NOTHING
+
+
+def _with_overrides(t: Tracer, cls: Class, name: str, own: Value | None) -> Value:
+    """One option for each class, so that its attributes and methods stay together."""
+    found = {cls.node: own}
+    for heir in t.callers.subclasses(cls):
+        if _is_placeholder(own) or name in body(t, heir).scope.bound:
+            found[heir.node] = _of_class(t, heir, name, t.callers.any_instance(heir))
+    real = {node: value for node, value in found.items() if value and not _is_placeholder(value)}
+    if len(real) < 2:
+        return one_of(real.values())
+    return OneOf(tuple(real.values()), cls.node, tuple(real))
 
 
 def _is_column(t: Tracer, cls: Class, name: str) -> bool:

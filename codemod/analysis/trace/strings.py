@@ -126,7 +126,10 @@ def _percent(t: Tracer, text: Text, given: Value, name: str) -> Text:
         if not field.isdigit():
             return _field(t, Arguments((ready(given),)), f"0[{field}]", field)
         many = isinstance(given, Items) and isinstance(given.node, ast.Tuple)
-        return t.spell(containers.item(given, Const(int(field)), name) if many else given, name)
+        if not many:
+            return t.spell(given, name)
+        own = _item_name(given, int(field)) if isinstance(given, Items) else ""
+        return t.spell(containers.item(given, Const(int(field)), name), own or name)
 
     return placeholders.percent(text, fill)
 
@@ -304,7 +307,7 @@ def _joined(separator: Text, made: Call) -> Text:
 
 def _item_name(items: Items, index: int) -> str:
     written = getattr(items.node, "elts", ())
-    return label(written[index]) if len(written) == len(items.items) else ""
+    return label(written[index]) if index < len(written) == len(items.items) else ""
 
 
 def _group_anchor(items: Items, count: int, glue: str, made: Call) -> Iterator[Anchor]:

@@ -13,7 +13,16 @@ from codemod.analysis.edits import Helper, Wrap
 from codemod.analysis.modules import Module, ScopeNode
 from codemod.analysis.project import Project
 from codemod.analysis.template import Anchor, Either, Hole, Literal, Text, gave_up
-from codemod.analysis.trace import calls, containers, helpers, lookup, objects, strings, verdicts
+from codemod.analysis.trace import (
+    calls,
+    containers,
+    helpers,
+    lookup,
+    objects,
+    outsiders,
+    strings,
+    verdicts,
+)
 from codemod.analysis.trace.callers import Callers
 from codemod.analysis.trace.names import is_data, label, segments
 from codemod.analysis.trace.values import (
@@ -24,6 +33,7 @@ from codemod.analysis.trace.values import (
     Const,
     Frame,
     Function,
+    Instance,
     Lazy,
     OneOf,
     Stencil,
@@ -287,6 +297,15 @@ class Tracer:
 
     def local(self, frame: Frame, variable: str, statement: ast.stmt) -> Value:
         return lookup.local(self, frame, variable, statement)
+
+    def after_call(self, call: ast.Call, frame: Frame, variable: str, old: Value) -> Value:
+        return outsiders.after_call(self, call, frame, variable, old)
+
+    def stored_in(self, instance: Instance, name: str) -> list[Value]:
+        if self._fuel < _HOP:
+            self._ran_dry = True
+            return []
+        return list(outsiders.stored_in(self, instance, name))
 
     def member(self, owner: Value, name: str) -> Value:
         return objects.member(self, owner, name)

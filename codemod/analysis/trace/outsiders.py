@@ -1,0 +1,47 @@
+"""Changes that other code makes: a helper to its argument, or anyone to an object's attribute."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from codemod.analysis.modules import Def
+from codemod.analysis.trace import binding, objects
+from codemod.analysis.trace.flow import Variable
+from codemod.analysis.trace.values import Frame, Function, Instance, Value, options
+
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
+
+_MAX_FILES = 12
+
+
+def after_call(t: Tracer, call: ast.Call, frame: Frame, variable: str, old: Value) -> Value:
+    """`parts` after `add_context(parts, ...)`."""
+    helper = t.glance(t.lazy(call.func, frame).get, hop=False)
+    if not (isinstance(helper, Function) and isinstance(helper.node, Def)):
+        return old
+    inside = binding.enter(t, helper, t.arguments(call, frame), frame.depth + 1)
+    for name, given in (inside.bindings or {}).items():
+        passed = given.frame is frame and getattr(given.node, "id", None) == variable
+        if passed and name in inside.scope.touches and name not in inside.scope.bound:
+            return t.descend(variable, Variable(t, inside, name, lambda: old).at_end)
+    return old
+
+
+def stored_in(t: Tracer, instance: Instance, name: str) -> Iterator[Value]:
+    """The values in `bot.notes = ...`, outside the class."""
+    store = re.compile(rf"\.{re.escape(name)}(?<!self\.{re.escape(name)}) \+?= ")
+    paths = t.project.paths_naming(name, store) if len(t.project.tree.holding(name)) < 200 else []
+    classes = {cls.node for cls in objects.lineage(t, instance.cls)}
+    for module in filter(None, map(t.project.module, paths[:_MAX_FILES])):
+        for node in list(module.nodes_near(store)):
+            match node:
+                case ast.Assign([ast.Attribute() as to]) | ast.AugAssign(ast.Attribute() as to):
+                    frame = t.frame_around(module, node)
+                    owners = options(t.glance(t.lazy(to.value, frame).get, hop=False))
+                    ours = any(isinstance(o, Instance) and o.cls.node in classes for o in owners)
+                    if ours and to.attr == name:
+                        yield t.hop(name, t.lazy(node.value, frame).get)
