@@ -190,3 +190,22 @@ def test_an_ignore_hint_on_the_constant_holds_for_its_prompts(tmp_path):
     above = f"OWN = {RULES!r}  # codemod: ignore"
     source = sending("OWN + '\\n\\nQuestion: ' + question", above)
     assert Program(tmp_path, source).left_alone() == ["ignored"]
+
+
+SHOP = "import os\nSHOP = os.environ.get('SHOP', 'Leeds')\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["'Question: ' + question", "'Asked in: S, S Q'.replace('S', SHOP).replace('Q', question)"],
+)
+def test_tools_alone_are_no_static_text_to_cut_behind(tmp_path, content):
+    source = sending(content, SHOP + TOOLS, more=", tools=TOOLS")
+    assert Program(tmp_path, source).left_alone(breakpoints=True, reorder=True) == ["too-short"]
+
+
+def test_tools_count_towards_what_a_reordering_gains(tmp_path):
+    source = sending("'Asked: ' + question + '\\n\\n' + CLOSING", TOOLS, more=", tools=TOOLS")
+    app = Program(tmp_path, source)
+    assert app.left_alone(breakpoints=True) == ["reorder"]
+    assert app.cached(reorder=True) == CLOSING

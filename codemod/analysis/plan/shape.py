@@ -153,7 +153,10 @@ class _Cutter:
             enough = own >= least or (self.lead_tokens < least <= total and 2 * own >= least)
         else:
             unsized = may_be_long(head) or may_be_long(self.lead)
-            better_reordered = 2 * total < least <= own + moved
+            words = variant.flat[:cut].strip()
+            values = not words or (STATIC in words and "\n" not in words)
+            only_labels = total < _LABELS and (moved >= _LABELS or (values and not self.lead.parts))
+            better_reordered = 2 * total < least <= own + moved or only_labels
             total += self.prompt.tool_tokens() if total < least and not better_reordered else 0
             enough = total >= least
         base = Shape(Status.TOO_SHORT, "", cut=cut, static_tokens=total, moved_tokens=moved)
@@ -162,7 +165,7 @@ class _Cutter:
         then = f"{_size(total, unsized)}, then `{changing.name}`"
         certain = any(hole.verdict is Verdict.PER_REQUEST for hole in holes(rest))
         if not (enough or unsized):
-            if own + moved >= least and certain:
+            if certain and self._with_tools(own + moved) >= least:
                 reordered = self._reordered(base, f"{then}, then {moved:,} more")
                 in_vain = not reordered.edit and moved < _LABELS
                 return self._short(base, then) if in_vain else reordered
@@ -172,6 +175,11 @@ class _Cutter:
             reason = f"{then}, which {changing.evidence} and may never change"
             return replace(base, status=Status.NEEDS_MARKER, reason=reason, advice=_HINTS)
         return self._cut(replace(base, on_trust=not enough), then, cut)
+
+    def _with_tools(self, static: int) -> int:
+        """Tools are cached in front of the text, but a few labels are not worth a reordering."""
+        counts = self.prompt.role != "user" and _LABELS <= static < self.settings.min_tokens
+        return static + (self.prompt.tool_tokens() if counts else 0)
 
     def _short(self, base: Shape, then: str) -> Shape:
         variant = self.prompt.variant
@@ -250,7 +258,7 @@ class _Cutter:
         moved = sum(variant.tokens(start, end) for start, end in spans)
         keep_role = self._in_place(moved, concat(variant.between(*span) for span in spans))
         plan = reorder.plan(variant, keep_role, self.editable)
-        total = self.lead_tokens + variant.tokens() - moved
+        total = self._with_tools(self.lead_tokens + variant.tokens() - moved)
         flags = "--reorder --breakpoints" if keep_role or user else "--reorder"
         advice = (
             f"{flags} moves {len(spans)} {'section' if len(spans) == 1 else 'sections'} to the end"
