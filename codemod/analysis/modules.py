@@ -66,9 +66,7 @@ class Scope:
         self.bound -= self.shared
         for name in self._collections:  # a helper may fill one in
             for load in self.loads.get(name, ()):
-                call = (
-                    parents[parents[load]] if type(parents[load]) is ast.keyword else parents[load]
-                )
+                call = module.receiver(load)
                 if isinstance(call, ast.Call) and isinstance(parents[call], ast.Expr):
                     self._touch(name, parents[call])
 
@@ -137,6 +135,11 @@ class Module:
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while parent := self.parents.get(node):
             yield (node := parent)
+
+    def receiver(self, node: ast.AST) -> ast.AST:
+        """The parent, which for a keyword argument is the call."""
+        parent = self.parents[node]
+        return self.parents[parent] if isinstance(parent, ast.keyword) else parent
 
     def statement(self, node: ast.AST) -> ast.stmt | None:
         chain = (node, *self.ancestors(node))

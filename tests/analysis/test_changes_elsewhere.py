@@ -77,7 +77,7 @@ def test_the_opening_message_is_changed_after_it_was_built(tmp_path, change):
 
 def test_a_later_content_block_changes(tmp_path):
     blocks = '[{"type": "text", "text": RULES}, {"type": "text", "text": question}]'
-    assert Program(tmp_path, sending(blocks)).statuses() != ["ok"]
+    assert Program(tmp_path, sending(blocks)).statuses() == ["fixable"]
 
 
 def test_a_generator_that_yields_once_is_no_loop(tmp_path):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.support.programs import CLOSING, QUESTIONS, RULES, Program, sending
+from tests.support.programs import CLOSING, QUESTIONS, RULES, SHOP, Program, sending
 
-SHOP = "import os\nSHOP = os.environ.get('SHOP', 'Leeds')\n"
 LONG_LABEL = "Use this only if asked. " * 8 + "The customer wrote:"
 
 

@@ -3,7 +3,17 @@
 import pytest
 
 from codemod.provider.tokens import count
-from tests.support.programs import CLOSING, MIXED, RULES, Program, lines, prefix, program, sending
+from tests.support.programs import (
+    CLOSING,
+    MIXED,
+    RULES,
+    SHOP,
+    Program,
+    lines,
+    prefix,
+    program,
+    sending,
+)
 
 SANDWICH = r'f"{RULES}\n\nQuestion: {question}\n\n{CLOSING}"'
 EARLY = r'f"You are a clerk.\nQuestion: {question}\n\n{RULES}"'
@@ -190,9 +200,6 @@ def test_an_ignore_hint_on_the_constant_holds_for_its_prompts(tmp_path):
     above = f"OWN = {RULES!r}  # codemod: ignore"
     source = sending("OWN + '\\n\\nQuestion: ' + question", above)
     assert Program(tmp_path, source).left_alone() == ["ignored"]
-
-
-SHOP = "import os\nSHOP = os.environ.get('SHOP', 'Leeds')\n"
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ from texts import CLOSING, RULES, STYLE
 client = OpenAI()
 """
 MIXED = 'f"{RULES}\\n\\nQuestion: {question}"'
+SHOP = "import os\nSHOP = os.environ.get('SHOP', 'Leeds')\n"
 QUESTIONS = ("Where is parcel 17?", "Is the blue one in stock?")
 
 

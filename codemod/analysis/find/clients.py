@@ -175,10 +175,8 @@ def _http(callee: Callee) -> Client | None:
     if not written & {"json", "data", "content"} or callee.in_project:
         return None
     given = callee.given()
-    body, url = (
-        given.at(None, "json", "data", "content"),
-        given.at(int(name in ("stream", "request")), "url"),
-    )
+    body = given.at(None, "json", "data", "content")
+    url = given.at(int(name in ("stream", "request")), "url")
     if body is None or url is None:
         return None
     table = containers.as_table(_undumped(callee.t, body))

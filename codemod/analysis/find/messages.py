@@ -108,17 +108,16 @@ def _changed(
     match target:
         case ast.Subscript(ast.Subscript(_, ast.Constant(0)) as first, ast.Constant("content")):
             frame = t.frame_around(module, node)
-            for old in options(t.value(first, frame)):
-                role = old.entries.get("role") if isinstance(old, Table) else None
-                if role and isinstance(old, Table) and exact(role.get()) in ("system", "developer"):
+            for old in (v for v in options(t.value(first, frame)) if isinstance(v, Table)):
+                role = old.entries.get("role")
+                if role and exact(role.get()) in ("system", "developer"):
                     seen = isinstance(node, ast.AugAssign) and role.frame is frame  # see `text_of`
                     return None if seen else Message(frame, node, "system", content, was=old.node)
     return None
 
 
 def _in_prompt_template(node: ast.AST, module: Module) -> bool:
-    around = module.parents[module.parents[node]]
-    around = module.parents[around] if isinstance(around, ast.keyword) else around
+    around = module.receiver(module.parents[node])
     if isinstance(around, ast.Call):
         return "PromptTemplate" in dotted(around.func)
     return "from_messages" in module.file.text

@@ -114,9 +114,7 @@ def _unwrapped(t: Tracer, node: ast.expr, frame: Frame) -> tuple[ast.expr, bool]
 
 def _calls_of(use: ast.expr, frame: Frame) -> Sequence[ast.Call | None]:
     """The calls with the arguments: of the method, of what it is passed to, or of its alias."""
-    parent = frame.module.parents[use]
-    if isinstance(parent, ast.keyword):
-        parent = frame.module.parents[parent]
+    parent = frame.module.receiver(use)
     if isinstance(parent, ast.Assign) and isinstance(alias := parent.targets[0], ast.Name):
         uses = (frame.module.parents[load] for load in frame.scope.loads.get(alias.id, ()))
         return [call for call in uses if isinstance(call, ast.Call)]

@@ -101,14 +101,14 @@ def _closes_a_line(variant: Variant, position: int) -> bool:
             return all(map(closed, last.options))
         return last is None or (isinstance(last, Literal) and last.text.rstrip(" ").endswith("\n"))
 
-    return closed(Text([variant.part_at(position)[0]]))
+    is_value = variant.flat[position : position + 1] in (STATIC, VARYING)
+    return is_value and closed(Text([variant.part_at(position)[0]]))
 
 
 def conclusion(variant: Variant, hole: int) -> int:
     """Where static text resumes: after the line of `hole`, any closing tag, and white space."""
     flat = variant.flat
-    section = flat[hole] in (STATIC, VARYING) and _closes_a_line(variant, hole)
-    end = hole + 1 if section else _line_end(flat, hole)
+    end = hole + 1 if _closes_a_line(variant, hole) else _line_end(flat, hole)
     if end - hole > _MAX_LABEL and (sentence := _SENTENCE_END.search(flat, hole, end)):
         end = sentence.end()
     while True:
@@ -116,7 +116,7 @@ def conclusion(variant: Variant, hole: int) -> int:
         line = flat[end : _line_end(flat, end)]
         if not _CLOSER.fullmatch(line.strip()) and line[:1] not in (STATIC, VARYING):
             return end
-        end += 1 if line[:1] in (STATIC, VARYING) and _closes_a_line(variant, end) else len(line)
+        end += 1 if _closes_a_line(variant, end) else len(line)
 
 
 def _line_end(flat: str, position: int) -> int:

@@ -153,11 +153,7 @@ class _Cutter:
             enough = own >= least or (self.lead_tokens < least <= total and 2 * own >= least)
         else:
             unsized = may_be_long(head) or may_be_long(self.lead)
-            words = variant.flat[:cut].strip()
-            values = not words or (STATIC in words and "\n" not in words)
-            only_labels = total < _LABELS and (moved >= _LABELS or (values and not self.lead.parts))
-            better_reordered = 2 * total < least <= own + moved or only_labels
-            total += self.prompt.tool_tokens() if total < least and not better_reordered else 0
+            total += self.prompt.tool_tokens() if self._tools_count(cut, own, moved) else 0
             enough = total >= least
         base = Shape(Status.TOO_SHORT, "", cut=cut, static_tokens=total, moved_tokens=moved)
         rest = variant.between(self.hole)
@@ -175,6 +171,16 @@ class _Cutter:
             reason = f"{then}, which {changing.evidence} and may never change"
             return replace(base, status=Status.NEEDS_MARKER, reason=reason, advice=_HINTS)
         return self._cut(replace(base, on_trust=not enough), then, cut)
+
+    def _tools_count(self, cut: int, own: int, moved: int) -> bool:
+        """Towards a cut: not if it follows a bare label, or if a reordering gains far more."""
+        total, least = self.lead_tokens + own, self.settings.min_tokens
+        if total >= least or 2 * total < least <= own + moved:
+            return False
+        words = self.prompt.variant.flat[:cut].strip()
+        line_of_values = not words or (STATIC in words and "\n" not in words)
+        nothing_stays = line_of_values and not self.lead.parts
+        return total >= _LABELS or not (moved >= _LABELS or nothing_stays)
 
     def _with_tools(self, static: int) -> int:
         """Tools are cached in front of the text, but a few labels are not worth a reordering."""

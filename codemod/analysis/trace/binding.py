@@ -95,9 +95,11 @@ def _returned(t: Tracer, function: Function, arguments: Arguments, depth: int) -
     ends = sorted(frame.scope.results, key=lambda end: end.lineno)
     yields = [end.value for end in ends if isinstance(end, ast.Yield) and end.value]
     if yields:
-        made = (Items((without_anchors(t.value(y, frame)),)) for y in yields)
-        once = (frame.module.statement(y) in node.body for y in yields)
-        return Items(tuple(map(Spread, made, (1 if sure else MANY for sure in once))))
+        items = []
+        for yielded in yields:
+            times = 1 if frame.module.statement(yielded) in node.body else MANY
+            items.append(Spread(Items((without_anchors(t.value(yielded, frame)),)), times))
+        return Items(tuple(items))
     values = [
         t.hinted(t.value(end.value, frame), node.name, frame.module, end.lineno)
         for end in ends

@@ -15,7 +15,8 @@ from codemod.analysis.trace.values import Frame, Function, Instance, Value, opti
 if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
 
-_MAX_FILES = 12
+_MAX_FILES = 12  # that are read for stores to one attribute
+_COMMON = 200  # files with a name, from which none is searched
 
 
 def after_call(t: Tracer, call: ast.Call, frame: Frame, variable: str, old: Value) -> Value:
@@ -33,15 +34,18 @@ def after_call(t: Tracer, call: ast.Call, frame: Frame, variable: str, old: Valu
 
 def stored_in(t: Tracer, instance: Instance, name: str) -> Iterator[Value]:
     """The values in `bot.notes = ...`, outside the class."""
+    if len(t.project.tree.holding(name)) >= _COMMON:
+        return
     store = re.compile(rf"\.{re.escape(name)}(?<!self\.{re.escape(name)}) \+?= ")
-    paths = t.project.paths_naming(name, store) if len(t.project.tree.holding(name)) < 200 else []
+    paths = t.project.paths_naming(name, store)
     classes = {cls.node for cls in objects.lineage(t, instance.cls)}
     for module in filter(None, map(t.project.module, paths[:_MAX_FILES])):
         for node in list(module.nodes_near(store)):
             match node:
                 case ast.Assign([ast.Attribute() as to]) | ast.AugAssign(ast.Attribute() as to):
+                    if to.attr != name:
+                        continue
                     frame = t.frame_around(module, node)
                     owners = options(t.glance(t.lazy(to.value, frame).get, hop=False))
-                    ours = any(isinstance(o, Instance) and o.cls.node in classes for o in owners)
-                    if ours and to.attr == name:
+                    if any(isinstance(o, Instance) and o.cls.node in classes for o in owners):
                         yield t.hop(name, t.lazy(node.value, frame).get)

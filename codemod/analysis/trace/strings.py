@@ -125,10 +125,9 @@ def _percent(t: Tracer, text: Text, given: Value, name: str) -> Text:
     def fill(field: str) -> Text:
         if not field.isdigit():
             return _field(t, Arguments((ready(given),)), f"0[{field}]", field)
-        many = isinstance(given, Items) and isinstance(given.node, ast.Tuple)
-        if not many:
+        if not (isinstance(given, Items) and isinstance(given.node, ast.Tuple)):
             return t.spell(given, name)
-        own = _item_name(given, int(field)) if isinstance(given, Items) else ""
+        own = _item_name(given, int(field))
         return t.spell(containers.item(given, Const(int(field)), name), own or name)
 
     return placeholders.percent(text, fill)
