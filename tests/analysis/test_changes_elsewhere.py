@@ -32,6 +32,64 @@ def test_a_helper_that_only_reads_the_parts_changes_nothing(tmp_path):
     assert Program(tmp_path, sending("prompt", above, inside)).left_alone() == ["ok"]
 
 
+HELPERS = """
+import io
+import logging
+from vendor import enrich
+
+def extend(parts, more):
+    parts.append(more)
+
+def write(out, more):
+    out.write(more)
+
+def relay(parts, more):
+    extend(parts, more)
+
+def export(parts, more):
+    enrich(parts, more)
+
+def show(parts, more):
+    logging.debug("%s", parts)
+    if more:
+        show(parts, more[1:])
+"""
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "parts = [RULES]\nenrich(parts, question)\nprompt = ''.join(parts)",
+        "parts = [RULES]\nenrich(into=parts, text=question)\nprompt = ''.join(parts)",
+        "parts = [RULES]\nrelay(parts, question)\nprompt = ''.join(parts)",
+        "parts = [RULES]\nexport(parts, question)\nprompt = ''.join(parts)",
+        "parts = list([RULES])\nextend(parts, question)\nprompt = ''.join(parts)",
+        "out = io.StringIO()\nout.write(RULES)\nwrite(out, question)\nprompt = out.getvalue()",
+    ],
+)
+def test_parts_that_may_grow_out_of_sight_are_reported(tmp_path, inside):
+    assert Program(tmp_path, sending("prompt", HELPERS, inside)).left_alone() == ["needs-marker"]
+
+
+def test_parts_that_an_awaited_helper_may_grow_are_reported(tmp_path):
+    source = program("""
+    async def extend(parts, more):
+        parts.append(more)
+
+    async def answer(model, question):
+        parts = [RULES]
+        await extend(parts, question)
+        messages = [{"role": "system", "content": "".join(parts)}]
+        return client.chat.completions.create(model=model, messages=messages)
+    """)
+    assert Program(tmp_path, source).left_alone() == ["needs-marker"]
+
+
+def test_a_recursive_helper_that_logs_the_parts_changes_nothing(tmp_path):
+    inside = "parts = [RULES]\nshow(parts, question)\nprompt = ''.join(parts)"
+    assert Program(tmp_path, sending("prompt", HELPERS, inside)).left_alone() == ["ok"]
+
+
 def test_a_helper_replaces_an_entry(tmp_path):
     above = "def fill(values, question):\n    values['topic'] = question"
     inside = "values = {'topic': 'none'}\nfill(values, question)"

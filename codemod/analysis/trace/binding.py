@@ -52,6 +52,18 @@ def fits(node: Def | ast.Lambda, call: ast.Call, has_receiver: bool) -> bool:
     return starred or known <= {*positional[: len(call.args)], *given, *defaults(node)}
 
 
+def received(t: Tracer, call: ast.Call, frame: Frame, variable: str) -> tuple[Frame, str] | None:
+    """The function's frame and its name for `variable`, if `call` stays in the project."""
+    helper = t.glance(t.lazy(call.func, frame).get, hop=False)
+    if not (isinstance(helper, Function) and isinstance(helper.node, Def)):
+        return None
+    inside = enter(t, helper, t.arguments(call, frame), frame.depth + 1)
+    for name, given in (inside.bindings or {}).items():
+        if given.frame is frame and getattr(given.node, "id", None) == variable:
+            return inside, name
+    return None
+
+
 def enter(t: Tracer, function: Function, arguments: Arguments, depth: int) -> Frame:
     node, closure, spec = function.node, function.closure, function.node.args
     receiver = [ready(function.receiver)] if function.receiver else []

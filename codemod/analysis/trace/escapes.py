@@ -1,28 +1,52 @@
 """A list of parts, or a StringIO, to which something out of sight may add."""
 
+from __future__ import annotations
+
 import ast
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from codemod.analysis.modules import last_name
 from codemod.analysis.template import Hole
+from codemod.analysis.trace import binding
 from codemod.analysis.trace.values import Frame
 
+if TYPE_CHECKING:
+    from codemod.analysis.trace.tracer import Tracer
 
-def additions(holder: ast.expr, frame: Frame) -> Iterator[Hole]:
-    """One unknown hole, if the variable was printed to, or its method was taken."""
-    parents = frame.module.parents
+_ONLY_READ = frozenset({"print", "pprint", "debug", "info", "warning", "error"})
+_Seen = set[tuple[ast.AST, str]]  # functions and their parameters
+
+
+def additions(t: Tracer, holder: ast.expr, frame: Frame) -> Iterator[Hole]:
+    """One unknown hole, if the variable went where tracing does not, before it is read here."""
     for load in frame.scope.loads.get(holder.id, ()) if isinstance(holder, ast.Name) else ():
-        use = parents[load]
-        around = parents[use]
-        if load.lineno < holder.lineno and _may_add(use, around):
+        if load.lineno < holder.lineno and _may_add(t, load, frame, set()):
             where = frame.module.place(load)
             yield Hole(load.id, evidence="is added to by code that was not followed", place=where)
             return
 
 
-def _may_add(use: ast.AST, around: ast.AST) -> bool:
+def _may_add(t: Tracer, load: ast.Name, frame: Frame, seen: _Seen) -> bool:
+    use = frame.module.parents[load]
     match use:
         case ast.keyword(arg="file") | ast.Attribute(attr="writelines"):
             return True
         case ast.Attribute(attr="append" | "extend" | "write"):
-            return isinstance(around, ast.Assign)
-    return False
+            return isinstance(frame.module.parents[use], ast.Assign)
+    call, statement = frame.module.receiver(load), frame.module.statement(load)
+    if not (isinstance(call, ast.Call) and isinstance(statement, ast.Expr)):
+        return False
+    if call not in (statement.value, getattr(statement.value, "value", None)):  # or awaited
+        return False
+    if not (received := binding.received(t, call, frame, load.id)):
+        return last_name(call.func) not in _ONLY_READ
+    inside, name = received
+    followed = statement in frame.scope.touches.get(load.id, ())
+    if name in inside.scope.touches and not followed:
+        return True
+    if (inside.node, name) in seen:
+        return False
+    seen.add((inside.node, name))
+    too_deep = inside.depth > binding.MAX_CALL_DEPTH
+    return too_deep or any(_may_add(t, n, inside, seen) for n in inside.scope.loads.get(name, ()))

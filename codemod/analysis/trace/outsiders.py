@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from codemod.analysis.modules import Def
 from codemod.analysis.trace import binding, objects
 from codemod.analysis.trace.flow import Variable
-from codemod.analysis.trace.values import Frame, Function, Instance, Value, options
+from codemod.analysis.trace.values import Frame, Instance, Value, options
 
 if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
@@ -21,13 +20,9 @@ _COMMON = 200  # files with a name, from which none is searched
 
 def after_call(t: Tracer, call: ast.Call, frame: Frame, variable: str, old: Value) -> Value:
     """`parts` after `add_context(parts, ...)`."""
-    helper = t.glance(t.lazy(call.func, frame).get, hop=False)
-    if not (isinstance(helper, Function) and isinstance(helper.node, Def)):
-        return old
-    inside = binding.enter(t, helper, t.arguments(call, frame), frame.depth + 1)
-    for name, given in (inside.bindings or {}).items():
-        passed = given.frame is frame and getattr(given.node, "id", None) == variable
-        if passed and name in inside.scope.touches and name not in inside.scope.bound:
+    if received := binding.received(t, call, frame, variable):
+        inside, name = received
+        if name in inside.scope.touches and name not in inside.scope.bound:
             return t.descend(variable, Variable(t, inside, name, lambda: old).at_end)
     return old
 

@@ -201,10 +201,10 @@ def method(text: Text, name: str, made: Call) -> Value:
         case "replace":
             return _unless_unseen(text, made, lambda known: _replaced(known, made))
         case "join":
-            more = (h for node in made.node.args[:1] for h in additions(node, made.frame))
+            more = (h for node in made.node.args[:1] for h in additions(t, node, made.frame))
             return _joined(text.bare, made).then(*more)
         case "getvalue" if isinstance(made.node.func, ast.Attribute):
-            return text.bare.then(*additions(made.node.func.value, made.frame))
+            return text.bare.then(*additions(t, made.node.func.value, made.frame))
         case "splitlines" | "split" if len(sample(text)) >= verdicts.LONG:
             return Items((text.bare,))  # the lines will be joined again, with other white space
         case "read_text" | "read_bytes" | "open":
