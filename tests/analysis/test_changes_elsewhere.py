@@ -107,6 +107,30 @@ def test_an_attribute_set_from_outside_stays_out_of_the_prefix(tmp_path):
     assert "reorder" in Program(tmp_path, source).statuses()
 
 
+def with_bystanders(count, text):
+    files = {f"a{number}.py": text for number in range(count)}
+    files["app.py"] = program(BOT)
+    files["views.py"] = """
+        from app import RULES, Bot
+
+        def answer(model, question):
+            bot = Bot()
+            bot.rules = "Asked: " + question + "\\n" + RULES
+            return bot.reply(model, question)
+    """
+    return files
+
+
+@pytest.mark.parametrize(("count", "text"), [(250, "rules = 1"), (40, "game.rules = 1")])
+def test_an_outside_store_is_found_among_many_files_with_the_name(tmp_path, count, text):
+    assert "reorder" in Program(tmp_path, with_bystanders(count, text)).statuses()
+
+
+def test_a_site_says_when_too_many_files_set_the_attribute(tmp_path):
+    sites = Program(tmp_path, with_bystanders(120, "game.rules = 1")).analyse().sites
+    assert any("is set in too many files" in site.reason for site in sites)
+
+
 def test_an_override_is_a_prompt_of_its_own(tmp_path):
     source = program(f"""{BOT}
     class Personal(Bot):

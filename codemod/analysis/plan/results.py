@@ -8,7 +8,7 @@ from codemod.analysis.plan import fallbacks
 from codemod.analysis.plan.drafts import CUT, Draft, Planner
 from codemod.analysis.plan.variants import pieces
 from codemod.analysis.sites import Piece, Place, Site, Status
-from codemod.analysis.template import Anchor, Literal, Text, concat, walk
+from codemod.analysis.template import GAVE_UP, Anchor, Literal, Text, concat, walk
 
 _QUIET = (Status.OK, Status.TOO_SHORT, Status.OTHER_PROVIDER, Status.IGNORED, Status.NEEDS_MARKER)
 _MAX_ORIGINS = 12
@@ -27,8 +27,10 @@ def sites_of(drafts: Sequence[Draft], planner: Planner, sound: set[int]) -> Iter
 
 
 def _is_overshadowed(draft: Draft, drafts: Sequence[Draft]) -> bool:
-    """An override or a fallback, beside the real prompt of the same caller."""
+    """An override or a fallback, beside the real prompt of the same caller. A limit is neither."""
     if draft.shape.status not in (Status.OK, Status.TOO_SHORT, Status.NEEDS_MARKER) or draft.stale:
+        return False
+    if GAVE_UP in draft.shape.reason:
         return False
     callers = draft.variant.callers
     return any(

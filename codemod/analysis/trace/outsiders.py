@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from codemod.analysis.project import MAX_FILES
+from codemod.analysis.template import gave_up
 from codemod.analysis.trace import binding, objects
 from codemod.analysis.trace.flow import Variable
 from codemod.analysis.trace.values import Frame, Instance, Value, options
 
 if TYPE_CHECKING:
     from codemod.analysis.trace.tracer import Tracer
-
-_MAX_FILES = 12  # that are read for stores to one attribute
-_COMMON = 200  # files with a name, from which none is searched
 
 
 def after_call(t: Tracer, call: ast.Call, frame: Frame, variable: str, old: Value) -> Value:
@@ -29,12 +28,13 @@ def after_call(t: Tracer, call: ast.Call, frame: Frame, variable: str, old: Valu
 
 def stored_in(t: Tracer, instance: Instance, name: str) -> Iterator[Value]:
     """The values in `bot.notes = ...`, outside the class."""
-    if len(t.project.tree.holding(name)) >= _COMMON:
-        return
     store = re.compile(rf"\.{re.escape(name)}(?<!self\.{re.escape(name)}) \+?= ")
     paths = t.project.paths_naming(name, store)
+    if len(paths) > MAX_FILES:
+        yield gave_up(name, "is set in too many files")
+        return
     classes = {cls.node for cls in objects.lineage(t, instance.cls)}
-    for module in filter(None, map(t.project.module, paths[:_MAX_FILES])):
+    for module in filter(None, map(t.project.module, paths)):
         for node in list(module.nodes_near(store)):
             match node:
                 case ast.Assign([ast.Attribute() as to]) | ast.AugAssign(ast.Attribute() as to):
