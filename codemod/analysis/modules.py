@@ -5,12 +5,15 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from codemod.analysis.sites import Place
+from codemod.source import search
+from codemod.source.deferred import Deferred
 from codemod.source.file import SourceFile
 from codemod.source.nodes import children, descendants
+from codemod.source.search import Written
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 ScopeNode = ast.Module | ast.ClassDef | ast.Lambda | Def
@@ -24,7 +27,8 @@ _NOTABLE = frozenset(
 MUTATORS = frozenset(
     {"append", "appendleft", "extend", "insert", "update", "setdefault", "write", "add"}
 )
-_MARK_WORDS = ("_layout", "static_", "all_static", "per_request", "move_last", "keep_whole")
+_MARK_WORDS = (b"_layout", b"static_", b"all_static", b"per_request", b"move_last", b"keep_whole")
+_GLOBAL = re.compile(rb"global\b((?:\\\r?\n|[^\n])*)")
 _HINT = re.compile(r"#\s*codemod:\s*(ignore|static|variable)\b(?!\s*\[)", re.IGNORECASE)
 
 
@@ -71,6 +75,8 @@ def _has_name(node: ast.AST, name: str) -> bool:
 
 def _lines_of(node: ast.AST) -> tuple[int, int]:
     """With its decorators. A node that has no position, such as `arguments`, may be anywhere."""
+    if isinstance(node, Deferred):
+        return node.definition.first_line, node.definition.last_line
     last = getattr(node, "end_lineno", None)
     if last is None:
         return 0, sys.maxsize
@@ -206,13 +212,13 @@ class Module:
     def __init__(self, file: SourceFile) -> None:
         self.file, self.path = file, file.path
         self.parents: dict[ast.AST, ast.AST] = {}
-        self.has_marks = any(word in file.text for word in _MARK_WORDS)
+        self.has_marks = any(word in file.utf8 for word in _MARK_WORDS)
         self._scopes: dict[ScopeNode, Scope] = {}
         self._spans: dict[ast.AST, list[tuple[int, int, ast.AST]]] = {}
         self._near: dict[tuple[str, ...], list[ast.AST]] = {}
         self._lines: dict[str, list[int]] = {}
         self._places: dict[int, Place] = {}
-        self._named: dict[str, list[ast.AST]] = {}
+        self._named: dict[tuple[str, Written], list[ast.AST]] = {}
         self._stores: dict[str, list[tuple[ast.expr, ast.expr]]] = {}
 
     def place(self, node: ast.AST) -> Place:
@@ -269,7 +275,7 @@ class Module:
     def has_word(self, node: ast.AST, name: str) -> bool:
         """Does `name` stand on one of the node's lines?"""
         if name not in self._lines:
-            self._lines[name] = self.file.lines_with_name(name)
+            self._lines[name] = self.lines_with(name)
         lines = self._lines[name]
         first, last = _lines_of(node)
         return bisect_left(lines, first) != bisect_right(lines, last)
@@ -296,7 +302,7 @@ class Module:
     def imports(self) -> frozenset[str]:
         """The top-level packages that the file imports, anywhere in it."""
         packages = set()
-        for node in self.nodes_on(self.file.lines_with_name("import")):
+        for node in self._in_code("import", Written.ANYHOW):
             if isinstance(node, ast.Import):
                 for alias in node.names:
                     packages.add(alias.name.partition(".")[0])
@@ -304,17 +310,38 @@ class Module:
                 packages.add(node.module.partition(".")[0])
         return frozenset(packages)
 
-    def named(self, name: str) -> list[ast.AST]:
-        """The names, attributes, keyword arguments, imports and definitions that are `name`."""
-        if name not in self._named:
-            nodes = self.nodes_on(self.file.lines_with_name(name))
-            self._named[name] = [node for node in nodes if _has_name(node, name)]
-        return self._named[name]
+    @cached_property
+    def declared_global(self) -> frozenset[str]:
+        """The words that follow a `global`. Few others are among them."""
+        found = b" ".join(_GLOBAL.findall(self.file.utf8))
+        return frozenset(re.findall(r"\w+", found.decode()))
+
+    def named(self, name: str, written: Written = Written.ANYHOW) -> list[ast.AST]:
+        """The names, attributes, keyword arguments, imports and definitions that are `name`.
+
+        Those that are not `written` in this way may be left out, which spares parsing them.
+        """
+        if (name, written) not in self._named:
+            nodes = self._in_code(name, written)
+            self._named[name, written] = [node for node in nodes if _has_name(node, name)]
+        return self._named[name, written]
+
+    def _in_code(self, name: str, written: Written) -> list[ast.AST]:
+        word = name.encode()
+
+        def is_worth_parsing(node: Deferred) -> bool:
+            return search.is_used(word, written, node.code)
+
+        return self.nodes_on(self.lines_with(name, written), is_worth_parsing)
+
+    def lines_with(self, word: str, written: Written = Written.ANYHOW) -> list[int]:
+        """The lines on which it stands whole, be it in code, a string or a comment."""
+        return self.file.lines_at(search.uses_of(word.encode(), written, self.file.utf8))
 
     def calls_named(self, name: str) -> list[ast.Call]:
         """`name(...)` and `anything.name(...)`."""
         calls = []
-        for node in self.named(name):
+        for node in self.named(name, Written.CALLED):
             parent = self.parents[node]
             if isinstance(parent, ast.Call) and parent.func is node:
                 calls.append(parent)
@@ -324,7 +351,7 @@ class Module:
         """The owner and the value of each `owner.name = value`, where the owner is not `self`."""
         if name not in self._stores:
             found = self._stores[name] = []
-            for node in self.named(name):
+            for node in self.named(name, Written.ASSIGNED):
                 if not (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)):
                     continue
                 statement = self.parents[node]
@@ -339,18 +366,20 @@ class Module:
         if words not in self._near:
             lines: list[int] = []
             for word in words:
-                lines += self.file.lines_with(word)
+                lines += self.file.lines_at(search.offsets_of(word.encode(), self.file.utf8))
             self._near[words] = self.nodes_on(lines)
         return self._near[words]
 
-    def nodes_on(self, wanted: Iterable[int]) -> list[ast.AST]:
+    def nodes_on(
+        self, wanted: Iterable[int], is_worth_parsing: Callable[[Deferred], bool] = bool
+    ) -> list[ast.AST]:
         """Every node that spans one of these lines, each before its children."""
         found: list[ast.AST] = []
         pending: list[tuple[ast.AST, list[int]]] = [(self.file.tree, sorted(wanted))]
         while pending:
             parent, lines = pending.pop()
             found.append(parent)
-            if not lines:
+            if not lines or (isinstance(parent, Deferred) and not is_worth_parsing(parent)):
                 continue
             # Python 3.11 misplaces the nodes inside an f-string, so all of them are taken.
             if type(parent) is ast.JoinedStr:
@@ -384,7 +413,7 @@ class Module:
     @cached_property
     def hints(self) -> dict[int, str]:
         """By the line that each is for."""
-        if "codemod" not in self.file.text.lower() or not _HINT.search(self.file.text):
+        if b"codemod" not in self.file.utf8.lower() or not _HINT.search(self.file.text):
             return {}
         hints = {}
         for line, comment in self.file.comments:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from codemod.analysis.modules import Module
+from codemod.source.search import Written, code_of, is_used
 from codemod.source.tree import Tree
 
 MAX_FILES = 100  # that are searched for the uses of one name
@@ -72,7 +73,7 @@ class Project:
 
     def module(self, path: str) -> Module | None:
         if path not in self._modules:
-            file = self.tree.parse(path) if path in self._python else None
+            file = self.tree.skim(path) if path in self._python else None
             self._modules[path] = Module(file) if file else None
         return self._modules[path]
 
@@ -166,6 +167,21 @@ class Project:
             if word.encode() in self.sources[path]:
                 paths.add(path)
         return sorted(paths)
+
+    def paths_with_use(self, word: str, written: Written) -> list[str]:
+        """Those of them in which it may be written in this way."""
+        wanted, paths = word.encode(), self.paths_holding(word)
+        if written is Written.ANYHOW:
+            return paths
+        return [path for path in paths if is_used(wanted, written, self.sources[path])]
+
+    def has_in_code(self, word: str) -> bool:
+        """Does any file have this name outside its strings and comments?"""
+        for path in self.paths_holding(word):
+            code = code_of(self.sources[path])
+            if is_used(word.encode(), Written.ANYHOW, code) and not self.is_generated(path):
+                return True
+        return False
 
     @cached_property
     def _index(self) -> dict[bytes, list[str]]:

@@ -4,11 +4,15 @@ import ast
 import io
 import re
 import tokenize
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
+from typing import Any
 
+from codemod.source.deferred import Reader
 from codemod.source.syntax import parse
 
 _LINE_END = re.compile(r"\r\n?|\n")  # Python's own; `splitlines` also ends at \f and U+2028
@@ -20,16 +24,31 @@ class Unreadable(Exception):
 
 
 class SourceFile:
-    def __init__(self, path: str, data: bytes) -> None:
+    """With `on_error`, each function is parsed only when it is looked into, and may fail then."""
+
+    def __init__(
+        self, path: str, data: bytes, on_error: Callable[[Unreadable], None] | None = None
+    ) -> None:
         self.path = path
         self.data = data
-        self._encoding, self.text = decode(data)
-        first = _LINE_END.search(self.text)
-        self.newline = first[0] if first else "\n"
+        self._encoding, text = decode(data)
+        self.utf8 = data if self._encoding == "utf-8" else text.encode()
         try:
-            self.tree = parse(self.text)
+            if on_error:
+                self.tree = Reader(self.utf8, lambda error: on_error(_unparsed(error))).module()
+            else:
+                self.tree = parse(text)
         except SyntaxError as error:
             raise _unparsed(error) from None
+
+    @cached_property
+    def text(self) -> str:
+        return self.utf8.decode()
+
+    @cached_property
+    def newline(self) -> str:
+        first = _LINE_END.search(self.text)
+        return first[0] if first else "\n"
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -38,10 +57,10 @@ class SourceFile:
 
     def span(self, node: ast.AST) -> tuple[int, int]:
         """Where `node` starts and ends, as offsets into `text`."""
-        at = vars(node)
+        at: Any = node
         return (
-            self._offset(at["lineno"], at["col_offset"]),
-            self._offset(at["end_lineno"], at["end_col_offset"]),
+            self._offset(at.lineno, at.col_offset),
+            self._offset(at.end_lineno, at.end_col_offset),
         )
 
     def _offset(self, number: int, column: int) -> int:
@@ -51,28 +70,13 @@ class SourceFile:
         before = self.text[start : start + column].encode()[:column]
         return start + len(before.decode(errors="ignore"))
 
-    def line_at(self, offset: int) -> int:
-        """The number of the line that holds this offset into `text`."""
-        return bisect_right(self._starts, offset)
+    def lines_at(self, offsets: Iterable[int]) -> list[int]:
+        """The number of the line that holds each of these offsets into `utf8`."""
+        return [bisect_right(self._utf8_starts, offset) for offset in offsets]
 
-    def lines_with(self, word: str) -> list[int]:
-        return [self.line_at(offset) for offset in self._offsets_of(word)]
-
-    def lines_with_name(self, name: str) -> list[int]:
-        """The lines on which `name` stands as a whole word."""
-        lines = []
-        for start in self._offsets_of(name):
-            end = start + len(name)
-            before, after = self.text[start - 1 : start], self.text[end : end + 1]
-            if not (before.isidentifier() or after.isidentifier()):
-                lines.append(self.line_at(start))
-        return lines
-
-    def _offsets_of(self, word: str) -> Iterator[int]:
-        offset = self.text.find(word) if word else -1
-        while offset >= 0:
-            yield offset
-            offset = self.text.find(word, offset + len(word))
+    @cached_property
+    def _utf8_starts(self) -> Sequence[int]:
+        return array("I", accumulate(map(len, self.utf8.splitlines(keepends=True)), initial=0))
 
     def line(self, number: int) -> str:
         """A line, counted from 1, without its line end. Empty if there is none."""

@@ -9,18 +9,19 @@ from codemod.source.nodes import children
 MAX_DEPTH = 2000  # Python 3.11 itself stops compiling at about 3,000
 
 
-def parse(text: str) -> ast.Module:
+def parse(text: str, first_line: int = 1) -> ast.Module:
     """Raises SyntaxError, whatever is wrong."""
     if "\0" in text:
         raise SyntaxError("it has null bytes; if it is UTF-16, save it as UTF-8")
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = _parse(text)
+            module = _parse("\n" * (first_line - 1) + text)
     except (RecursionError, MemoryError):  # the second is how the parser's stack overflows
         raise _too_deep(None) from None
     except ValueError as error:
         raise SyntaxError(str(error)) from None
-    _check_depth(module, text)
+    if len(text) >= MAX_DEPTH:
+        _check_depth(module, text, first_line)
     return module
 
 
@@ -33,7 +34,7 @@ def _parse(text: str) -> ast.Module:
         return parse_newer(text)
 
 
-def _check_depth(module: ast.Module, text: str) -> None:
+def _check_depth(module: ast.Module, text: str, first_line: int) -> None:
     # A level takes a character, so only nodes on enough text need a visit.
     ends = [0, *itertools.accumulate(map(len, text.encode().splitlines(keepends=True)))]
     pending: list[tuple[ast.AST, int]] = [(module, 0)]
@@ -42,7 +43,8 @@ def _check_depth(module: ast.Module, text: str) -> None:
         if isinstance(node, ast.stmt | ast.expr):
             if depth > MAX_DEPTH:
                 raise _too_deep(node.lineno)
-            size = ends[node.end_lineno or node.lineno] - ends[node.lineno - 1]
+            last = node.end_lineno or node.lineno
+            size = ends[last - first_line + 1] - ends[node.lineno - first_line]
             # In f-strings, Python 3.11 gives no line numbers to rely on.
             if depth + size < MAX_DEPTH or isinstance(node, ast.JoinedStr):
                 continue

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from codemod.errors import FileError
+from codemod.source.deferred import complete
 from codemod.source.file import SourceFile, Unreadable, decode
 from codemod.source.selection import select
 
@@ -23,6 +25,7 @@ class Tree:
         self.skipped: list[FileError] = []
         self._data: dict[str, bytes | None] = {}
         self._parsed: dict[str, SourceFile | None] = {}
+        self._whole: set[str] = set()  # the files that are parsed to the last function
         self._base: Tree | None = None
 
     def read(self, path: str) -> bytes | None:
@@ -56,18 +59,32 @@ class Tree:
         return os.path.isfile(full) and os.path.realpath(full).startswith(inside)
 
     def parse(self, path: str) -> SourceFile | None:
-        """Each call gives the same nodes."""
+        """None unless all of the file parses. Each call gives the same nodes."""
         if self._base and path not in self._data:
             return self._base.parse(path)
+        file = self.skim(path)
+        if file and path not in self._whole:
+            self._whole.add(path)
+            complete(file.tree)
+        return self._parsed[path]
+
+    def skim(self, path: str) -> SourceFile | None:
+        """The same file, but a function is parsed only once it is looked into."""
+        if self._base and path not in self._data:
+            return self._base.skim(path)
         if path not in self._parsed:
             self._parsed[path] = None
             data = self.read(path)
             try:
                 if data is not None:
-                    self._parsed[path] = SourceFile(path, data)
+                    self._parsed[path] = SourceFile(path, data, partial(self._broken, path))
             except Unreadable as error:
                 self._fail(path, error)
         return self._parsed[path]
+
+    def _broken(self, path: str, error: Unreadable) -> None:
+        self._parsed[path] = None
+        self._fail(path, error)
 
     def check_encoding(self, path: str) -> None:
         """Note an error if the file is not text that Python can read."""

@@ -14,6 +14,7 @@ from codemod.analysis.sites import Transport
 from codemod.analysis.template import Hole
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import NONE, Lazy, Value, options
+from codemod.source.search import Written
 
 CACHE_LAYOUT = Helper("cache_layout")
 # What an agent's own request needs from its model. The model's send answers for the rest.
@@ -75,6 +76,7 @@ class Adapter:
     client: Callable[[Callee], Client | None]
     needs: tuple[str, ...] = ()  # a project that holds none of these words does not use it
     beside: tuple[str, ...] = ()  # and nor does a file that holds none of these
+    written: Mapping[str, Written] = field(default_factory=dict)  # names that matter only so
     prompts: Callable[[Callee, Found], Iterable[FoundMessage]] = _no_prompts  # that a send is given
     messages: Callable[[Tracer, Module], Iterable[FoundMessage]] = _no_messages  # made elsewhere
     message_words: tuple[str, ...] = ()  # one of these is in each file with such messages

@@ -17,10 +17,11 @@ from codemod.analysis.modules import Module
 from codemod.analysis.project import Project
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Frame
+from codemod.source.search import Written
 
 
 def is_used(project: Project, adapter: Adapter) -> bool:
-    return not adapter.needs or bool(paths_holding_any(project, adapter.needs))
+    return not adapter.needs or any(map(project.has_in_code, adapter.needs))
 
 
 class Candidates:
@@ -36,10 +37,15 @@ class Candidates:
             allowed = paths_holding_any(self._project, adapter.beside)
             names = [*adapter.names]
             for name in names:  # grows as subclasses are found
-                for path in sorted(paths_holding_any(self._project, [name])):
+                written = adapter.written.get(name, Written.ANYHOW)
+                for path in self._project.paths_with_use(name, written):
                     if adapter.beside and name in adapter.names and path not in allowed:
                         continue
+                    if self._project.is_generated(path):
+                        continue
                     wanted[path].append((adapter, name))
+                    if written is not Written.ANYHOW:
+                        continue
                     for subclass in self._derived(path, name):
                         if subclass not in names:
                             names.append(subclass)
@@ -52,7 +58,7 @@ class Candidates:
         module = self._project.module(path)
         if module is None:
             return
-        for node in _mentions(module, name):
+        for node in _mentions(module, name, Written.ANYHOW):
             cls = _class_based_on(module, node)
             if cls:
                 yield cls.name
@@ -65,16 +71,16 @@ class Candidates:
         """Each callee in source order, with the adapters that may know it."""
         found: dict[ast.expr, list[Adapter]] = defaultdict(list)
         for adapter, name in self._wanted.get(module.path, ()):
-            for mention in _mentions(module, name):
+            for mention in _mentions(module, name, adapter.written.get(name, Written.ANYHOW)):
                 for node in _callees_at(module, mention):
                     if adapter not in found[node]:
                         found[node].append(adapter)
         return sorted(found.items(), key=lambda pair: (pair[0].lineno, pair[0].col_offset))
 
 
-def _mentions(module: Module, name: str) -> Iterator[ast.AST]:
+def _mentions(module: Module, name: str, written: Written) -> Iterator[ast.AST]:
     """Also under the name that an import gives it."""
-    for node in module.named(name):
+    for node in module.named(name, written):
         if not isinstance(node, ast.alias):
             yield node
         elif node.asname and node.asname != name:

@@ -7,6 +7,7 @@ from codemod.analysis.find.callee import callee_of
 from codemod.analysis.find.found import LOOSE, FoundMessage
 from codemod.analysis.modules import Module, last_name
 from codemod.analysis.trace.tracer import Tracer
+from codemod.source.search import Written
 
 _KEYWORDS = ("system_prompt", "system_message")
 _FILLS_A_TEMPLATE = ("format", "render", "dict", "update")
@@ -17,7 +18,7 @@ _HOPS = 2
 def messages(t: Tracer, module: Module) -> Iterator[FoundMessage]:
     """`self.ask(question, system_prompt=text)`, where `ask` was passed in."""
     for name in _KEYWORDS:
-        for node in module.named(name):
+        for node in module.named(name, Written.KEYWORD):
             call = module.parents.get(node)
             if not isinstance(node, ast.keyword) or not isinstance(call, ast.Call):
                 continue

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from codemod.analysis.find import loose
 from codemod.analysis.find.adapter import Adapter
@@ -13,6 +14,8 @@ from codemod.analysis.modules import Module, keyword, last_name
 from codemod.analysis.trace import lookup
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Frame, Function, Table, exact, options
+from codemod.source.deferred import Deferred
+from codemod.source.search import Written
 
 __all__ = ["LOOSE", "ROLES", "STRAY", "FoundMessage", "find_all"]
 
@@ -34,12 +37,14 @@ def find_all(t: Tracer, sends: Sends, paths: Container[str] | None = None) -> li
         return project.modules(sorted(wanted))
 
     found = list(sends.prompts(paths))
-    with_content = set(project.paths_holding("content"))
-    for module in modules(with_content & paths_holding_any(project, ("role", "Role"))):
+    with_roles = {*project.paths_with_use("role", Written.KEY)}
+    with_roles.update(project.paths_with_use("role", Written.KEYWORD))
+    for module in modules(with_roles & paths_holding_any(project, ["content"])):
         found += _with_roles(t, module, sends.adapters)
     for module in modules(paths_holding_any(project, [*_CLASSES])):
         found += _of_classes(t, module, sends.adapters)
-    for module in modules(with_content & paths_holding_any(project, ("messages", "role"))):
+    with_changes = {*project.paths_with_use("content", Written.ASSIGNED_ITEM)}
+    for module in modules(with_changes & paths_holding_any(project, ("messages", "role"))):
         found += _changed(t, module)
     for adapter in sends.adapters:
         for module in modules(paths_holding_any(project, adapter.message_words)):
@@ -65,7 +70,8 @@ def _position(message: FoundMessage) -> tuple[str, int, int]:
 
 def _with_roles(t: Tracer, module: Module, adapters: Sequence[Adapter]) -> Iterator[FoundMessage]:
     """`{"role": ..., "content": ...}` and `Message(role=..., content=...)`."""
-    for node in module.nodes_near_word("role"):
+    lines = module.lines_with("role", Written.KEY) + module.lines_with("role", Written.KEYWORD)
+    for node in module.nodes_on(lines, partial(_holds, b"content")):
         if isinstance(node, ast.Dict):
             entries = entries_of(node)
             if "role" in entries and "content" in entries:
@@ -80,6 +86,10 @@ def _with_roles(t: Tracer, module: Module, adapters: Sequence[Adapter]) -> Itera
                 is_unseen_method = family == LOOSE and isinstance(node.func, ast.Attribute)
                 if family is not None and not is_unseen_method:
                     yield replace(message, family=family)
+
+
+def _holds(word: bytes, definition: Deferred) -> bool:
+    return word in definition.source
 
 
 def entries_of(node: ast.Dict) -> dict[object, ast.expr]:
@@ -183,7 +193,7 @@ def _spellings(module: Module, name: str) -> list[str]:
 
 def _changed(t: Tracer, module: Module) -> Iterator[FoundMessage]:
     """`messages[0]["content"] = ...`, where the first message is known to be a system message."""
-    for node in module.nodes_near_word("[0]"):
+    for node in module.nodes_on(module.lines_with("content", Written.ASSIGNED_ITEM)):
         match node:
             case ast.Assign([target], content) | ast.AugAssign(target, _, content):
                 match target:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from codemod.analysis.modules import MUTATORS, Def, Module, last_name, variable_of
 from codemod.analysis.project import Project
+from codemod.source.search import Written
 
 Use = tuple[Module, ast.expr]
 _MAX_USES = 12
@@ -77,7 +78,7 @@ def _loads(project: Project, home: Module, name: str) -> Iterator[Use]:
     """In the files that can mean the `name` of `home`, and first in `home` itself."""
     paths = project.users_of(name, home.path) or []
     for module in project.modules(dict.fromkeys([home.path, *paths])):
-        for node in module.named(name):
+        for node in module.named(name, Written.READ):
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 yield module, node
 

@@ -10,6 +10,7 @@ from codemod.analysis.project import Project, is_test
 from codemod.analysis.sites import Place
 from codemod.analysis.template import Literal, Text
 from codemod.analysis.trace import files, names, placeholders, registry
+from codemod.source.deferred import Deferred
 from codemod.source.nodes import children
 
 _NAMED_LIKE_A_PROMPT = frozenset({"prompt", "instruction", "system", "persona", "rubric", "llm"})
@@ -124,6 +125,8 @@ def _long_nodes(module: Module, least: int) -> Iterator[ast.Constant | ast.Joine
 
 
 def _size(module: Module, statement: ast.stmt) -> int:
+    if isinstance(statement, Deferred):
+        return statement.definition.end - statement.definition.start
     start, end = module.file.span(statement)
     return end - start
 

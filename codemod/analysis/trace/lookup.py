@@ -28,6 +28,7 @@ from codemod.analysis.trace.values import (
     options,
     ready,
 )
+from codemod.source.search import Written
 
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -153,10 +154,14 @@ def module_variable(t: Tracing, module: Module, variable: str) -> Value:
 
 def _changed_later(t: Tracing, module: Module, variable: str, start: Value) -> list[Value]:
     """What the module's functions make of a global."""
-    if not isinstance(start, Table | Items) and "global" not in module.file.text:
+    if variable in module.declared_global:
+        mentions = module.named(variable)
+    elif isinstance(start, Table | Items):
+        mentions = module.named(variable, Written.OWNER_OR_INDEXED)
+    else:
         return []
     functions: dict[Def, None] = {}
-    for node in module.named(variable):
+    for node in mentions:
         if isinstance(node, ast.Name) and _is_changed(node, module):
             scope = module.scope_around(node)
             if isinstance(scope, Def):

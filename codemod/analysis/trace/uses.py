@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from codemod.analysis.modules import Module, last_name
+from codemod.source.search import Written
 
 # Functions that call one of their arguments with the rest: its position, from 1.
 DEFERRED = {
@@ -40,7 +41,7 @@ class CallSite:
 def references(module: Module, name: str) -> list[ast.Name | ast.Attribute]:
     """Each read of `name`, also after `from llm import name as other` or `other = llm.name`."""
     spellings = {name: None}
-    for node in module.named(name):
+    for node in module.named(name, Written.READ):
         parent = module.parents[node]
         if isinstance(node, ast.alias) and node.asname:
             spellings[node.asname] = None
@@ -48,7 +49,7 @@ def references(module: Module, name: str) -> list[ast.Name | ast.Attribute]:
             spellings[last_name(parent.targets[-1]) or name] = None
     found = []
     for spelling in spellings:
-        for node in module.named(spelling):
+        for node in module.named(spelling, Written.READ):
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 found.append(node)
     return found

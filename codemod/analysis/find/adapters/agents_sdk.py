@@ -32,6 +32,7 @@ from codemod.analysis.modules import Module
 from codemod.analysis.sites import Transport
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Lazy, options
+from codemod.source.search import Written
 
 _AGENTS = ("Agent", "clone")
 _MODELS = {
@@ -177,6 +178,7 @@ ADAPTER = Adapter(
     (*_AGENTS, *_MODELS, "RunConfig", "set_default_openai_client"),
     _client,
     needs=("agents",),
+    written={"clone": Written.CALLED},
     prompts=_prompts,
     messages=_replaced,
     message_words=("instructions",),

@@ -23,6 +23,7 @@ from codemod.analysis.sites import Transport
 from codemod.analysis.template import Text, sample
 from codemod.analysis.trace import containers, filling, placeholders, verdicts
 from codemod.analysis.trace.values import Lazy, Outside, Table, options
+from codemod.source.search import Written
 
 _METHODS = ("create", "create_partial", "create_iterable", "create_with_completion")
 _FACTORIES = ("from_openai", "from_provider", "from_litellm", "patch")
@@ -126,5 +127,6 @@ ADAPTER = Adapter(
     _client,
     needs=("instructor",),
     beside=_METHODS,
+    written={"response_model": Written.KEYWORD},
     prompts=_prompts,
 )

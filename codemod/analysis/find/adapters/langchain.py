@@ -35,6 +35,7 @@ from codemod.analysis.template import Hole, Text
 from codemod.analysis.trace import containers
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Arguments, Const, Lazy, can_be
+from codemod.source.search import Written
 
 _OPENAI = ("ChatOpenAI", "AzureChatOpenAI", "BaseChatOpenAI")
 _LITELLM = ("ChatLiteLLM", "ChatLiteLLMRouter")
@@ -195,6 +196,7 @@ ADAPTER = Adapter(
         *("langchain", "langchain_core", "langchain_openai", "langchain_community", "langgraph"),
         *("deepagents", *_OPENAI, *_LITELLM, *_OTHER_MODELS),
     ),
+    written=dict.fromkeys(_BINDINGS, Written.CALLED) | dict.fromkeys(_PASSED_ON, Written.KEYWORD),
     prompts=_prompts,
     messages=langchain_prompts.messages,
     message_words=langchain_prompts.WORDS,

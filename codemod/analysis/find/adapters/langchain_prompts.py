@@ -12,6 +12,7 @@ from codemod.analysis.template import Hole, Part, Text, rebuild
 from codemod.analysis.trace import containers, lookup
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Class, Frame, Function, Instance, Value, one_of, options
+from codemod.source.search import Written
 
 NAME = "langchain"
 PACKAGES = ("langchain*", "langgraph", "deepagents")
@@ -37,20 +38,23 @@ def messages(t: Tracer, module: Module) -> Iterator[FoundMessage]:
 
 def _pairs(t: Tracer, module: Module) -> Iterator[FoundMessage]:
     """`("system", text)`"""
-    imports_it = any(is_from(package, *PACKAGES) for package in module.imports)
-    quoted = []
+    lines = []
     for role in ROLES:
-        quoted += [f'"{role}"', f"'{role}'"]
-    for node in module.nodes_near_word(*quoted):
+        lines += module.lines_with(role, Written.LISTED)
+    for node in module.nodes_on(lines):
         match node:
             case ast.Tuple(elts=[ast.Constant(value=str(role)), content]) if role in ROLES:
                 around = module.parents[node]
                 is_listed = isinstance(around, ast.List) or _is_added(around)
-                if not _is_role_name(content) and (imports_it or is_listed):
+                if not _is_role_name(content) and (is_listed or _imports_it(module)):
                     frame = t.frame_around(module, node)
                     unfilled = _is_in_template(node, frame)
                     syntax = _syntax(module.receiver(around))
                     yield FoundMessage(frame, node, ROLES[role], content, NAME, unfilled, syntax)
+
+
+def _imports_it(module: Module) -> bool:
+    return any(is_from(package, *PACKAGES) for package in module.imports)
 
 
 def _syntax(call: ast.AST | None) -> str:

@@ -12,6 +12,7 @@ from codemod.analysis.trace import containers
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Lazy, Value, one_of, options, ready
 from codemod.provider.models import family
+from codemod.source.search import Written
 
 _APIS = {
     "completion": "chat",
@@ -59,8 +60,8 @@ def _client(callee: Callee) -> Client | None:
 
 def _drops_everywhere(t: Tracer) -> bool:
     """`litellm.drop_params = True`"""
-    for module in t.project.modules_naming("drop_params"):
-        for node in module.named("drop_params"):
+    for module in t.project.modules(t.project.paths_that_may_store("drop_params")):
+        for node in module.named("drop_params", Written.ASSIGNED):
             match module.parents[node]:
                 case ast.Assign([ast.Attribute()], ast.Constant(value=False)):
                     continue
@@ -108,4 +109,12 @@ def transport_for(model: Value, unknown: Transport = Transport.EITHER) -> Transp
     return unknown
 
 
-ADAPTER = Adapter("litellm", (), tuple(_APIS), _client, needs=("litellm",), prompts=sdk.prompts)
+ADAPTER = Adapter(
+    "litellm",
+    (),
+    tuple(_APIS),
+    _client,
+    needs=("litellm",),
+    written=dict.fromkeys(_APIS, Written.WHOLE_VALUE),
+    prompts=sdk.prompts,
+)

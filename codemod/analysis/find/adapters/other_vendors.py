@@ -8,6 +8,7 @@ from codemod.analysis.find.callee import Callee
 from codemod.analysis.find.found import Found, FoundMessage
 from codemod.analysis.modules import dotted
 from codemod.analysis.sites import Transport
+from codemod.source.search import Written
 
 _GOOGLE = ("generate_content", "generate_content_async", "generate_content_stream")
 
@@ -40,5 +41,6 @@ ADAPTER = Adapter(
     _client,
     needs=("anthropic", "Anthropic", "ollama", *_GOOGLE),
     beside=("messages", "ollama", *_GOOGLE),
+    written=dict.fromkeys(("create", "stream", *_GOOGLE), Written.CALLED),
     prompts=_prompts,
 )

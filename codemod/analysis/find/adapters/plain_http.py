@@ -12,6 +12,7 @@ from codemod.analysis.sites import Transport
 from codemod.analysis.template import sample
 from codemod.analysis.trace.values import Lazy
 from codemod.runtime.prompt_layout import is_signed
+from codemod.source.search import Written
 
 _URL_AT = {"post": 0, "Request": 0, "stream": 1, "request": 1}
 _BODIES = ("json", "data", "content")
@@ -83,5 +84,6 @@ ADAPTER = Adapter(
     tuple(_URL_AT),
     _client,
     beside=("messages", "completions", "responses"),
+    written=dict.fromkeys(_URL_AT, Written.CALLED),
     prompts=sdk.prompts,
 )

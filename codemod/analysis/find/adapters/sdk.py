@@ -8,6 +8,7 @@ from codemod.analysis.find.callee import Callee, may_be_text
 from codemod.analysis.find.found import Found, FoundMessage
 from codemod.analysis.modules import dotted
 from codemod.analysis.trace.values import Outside, options
+from codemod.source.search import Written
 
 _APIS = {"completions": "chat", "responses": "responses"}
 _METHODS = ("create", "parse", "stream")
@@ -69,4 +70,12 @@ def prompts(callee: Callee, found: Found) -> Iterator[FoundMessage]:
         yield FoundMessage(given.frame, given.node, "user", given.node, send=found)
 
 
-ADAPTER = Adapter("openai", (), tuple(_APIS), client, beside=_METHODS, prompts=prompts)
+ADAPTER = Adapter(
+    "openai",
+    (),
+    tuple(_APIS),
+    client,
+    beside=_METHODS,
+    written=dict.fromkeys(_APIS, Written.OWNER),
+    prompts=prompts,
+)

@@ -1,0 +1,65 @@
+"""Finds where each `def` and `class` starts and ends, without parsing it.
+
+Nothing here is taken on trust: `deferred.py` has Python's parser confirm each boundary.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from codemod.source.search import STRING
+
+_EMPTY_LINES = r"(?:[ \t]*+(?:\#[^\n]*+|\r)?\n)*+"
+_BODY = re.compile(rf":[ \t]*(?:\#[^\n]*|\r)?\n{_EMPTY_LINES}(?P<indent>[ \t]+)".encode())
+
+
+@dataclass(slots=True)
+class Definition:
+    keyword: bytes  # def, async or class
+    name: str
+    indent: bytes
+    start: int  # offsets into the source, with the decorators and without the last line end
+    end: int
+    first_line: int  # of the first decorator
+    line: int
+    last_line: int
+
+
+@cache
+def _statement(indent: str) -> re.Pattern[bytes]:
+    """A statement at this indent, with the lines below it that stand further right."""
+    goes_on = rf"\n{_EMPTY_LINES}(?={indent}[ \t]|[ \t]*[)\]}}])"
+    rest = rf"""(?:[^"'\#\\\n]++|{goes_on}|{STRING}|\#[^\n]*+|\\\r?(?s:.)|["'])*+"""
+    decorators = rf"(?:{indent}@{rest}\n{_EMPTY_LINES})*+"
+    header = rf"{indent}(?P<keyword>def|class|async)(?:(?<=async)[ \t]+def)?[ \t]+"
+    name = r"(?P<name>\w++)(?=[ \t]*[(:\[])"
+    whole = rf"(?P<whole>{decorators}(?:{header}(?!for\b|with\b){name})?{rest})"
+    return re.compile(rf"{_EMPTY_LINES}{whole}\n?".encode())
+
+
+def definitions(source: bytes) -> Iterator[Definition]:
+    """Those at the top level."""
+    return _between(source, 0, len(source), 1, b"")
+
+
+def members(source: bytes, cls: Definition) -> Iterator[Definition]:
+    """Those in the body of a class."""
+    body = _BODY.search(source, source.index(b"class", cls.start), cls.end)
+    if body and len(body["indent"]) > len(cls.indent):
+        start = body.start("indent")
+        line = cls.first_line + source.count(b"\n", cls.start, start)
+        yield from _between(source, start, cls.end, line, body["indent"])
+
+
+def _between(source: bytes, start: int, end: int, line: int, indent: bytes) -> Iterator[Definition]:
+    """Those at this indent, between two offsets. `line` is the number of the line at `start`."""
+    for match in _statement(indent.decode()).finditer(source, start, end):
+        if match["name"] is None:
+            continue
+        first, last = match.span("whole")
+        first_line = line + source.count(b"\n", start, first)
+        own_line = first_line + source.count(b"\n", first, match.start("name"))
+        line, start = own_line + source.count(b"\n", match.start("name"), last), last
+        name = match["name"].decode()
+        yield Definition(match["keyword"], name, indent, first, last, first_line, own_line, line)
