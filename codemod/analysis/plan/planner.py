@@ -18,7 +18,7 @@ from codemod.analysis.plan.draft import Draft
 from codemod.analysis.plan.judge import decide
 from codemod.analysis.plan.variants import MAX_VARIANTS, Variant, variants
 from codemod.analysis.sites import Opening, Status
-from codemod.analysis.template import Text, for_callers, spellings
+from codemod.analysis.template import Literal, Text, for_callers, spellings, walk
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.tracer import Tracer
 from codemod.provider import tokens
@@ -98,6 +98,8 @@ class Planner:
         return Delivery(self.t, self.links)
 
     def drafts(self, message: FoundMessage) -> list[Draft]:
+        if not self._may_have_a_role(message):
+            return []
         self.t.restart()
         found, complete = variants(contents.text_of(self.t, message))
         roles = self._roles(message, found)
@@ -125,6 +127,14 @@ class Planner:
         reason = f"tracing it failed with {type(error).__name__}, which is a fault in codemod"
         decision = Decision(Status.MANUAL, reason, "check this prompt by hand, or pass --traffic")
         return Draft(message, prompt, decision)
+
+    def _may_have_a_role(self, message: FoundMessage) -> bool:
+        """One that we cut. Code that only converts messages takes its role from another."""
+        if isinstance(message.role, str):
+            return True
+        self.t.restart()
+        written = self.t.text(message.role, message.frame)
+        return any(isinstance(part, Literal) and part.text in ROLES for part in walk(written))
 
     def _roles(self, message: FoundMessage, found: Sequence[Variant]) -> list[str]:
         """The role of each prompt, where callers choose it. "" for one that we do not cut."""
