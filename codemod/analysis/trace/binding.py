@@ -125,6 +125,8 @@ def _as_items(arguments: list[Lazy]) -> Items:
 
 
 def _came_through(arguments: Arguments) -> tuple[ast.AST, ...]:
+    if arguments.frame and (arguments.positional or arguments.keywords or arguments.rest):
+        return arguments.frame.inside
     for lazy in arguments.all():
         if lazy.frame:
             return lazy.frame.inside

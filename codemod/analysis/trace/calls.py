@@ -77,7 +77,7 @@ def arguments(t: Tracing, node: ast.Call, frame: Frame) -> Arguments:
                 rest = Hole(name)
         if table.rest:
             rest = verdicts.computed(name, [t.shallow(table.rest.get)])
-    return Arguments(tuple(positional), keywords, rest)
+    return Arguments(tuple(positional), keywords, rest, frame)
 
 
 def evaluate(t: Tracing, node: ast.Call, frame: Frame) -> Value:

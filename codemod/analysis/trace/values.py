@@ -50,6 +50,7 @@ class Arguments:
     positional: tuple[Lazy, ...] = ()
     keywords: Mapping[str, Lazy] = field(default_factory=dict)
     rest: Hole | None = None  # from a `*` or `**` that could not be seen into
+    frame: Frame | None = None  # of the call that gives them
 
     def at(self, index: int | None, *names: str) -> Lazy | None:
         if index is not None and index < len(self.positional):
