@@ -268,8 +268,10 @@ class Module:
 
     def assigns(self, function: Def, variable: str) -> bool:
         """Does the function change `variable`, such as `self.notes`?"""
-        if not self.has_word(function, variable.rpartition(".")[2]):
-            return False
+        if isinstance(function, Deferred):
+            attribute = variable.rpartition(".")[2].encode()
+            if attribute not in function.source:
+                return False
         return variable in self.scope(function).touches
 
     def has_word(self, node: ast.AST, name: str) -> bool:
@@ -351,8 +353,11 @@ class Module:
         """The owner and the value of each `owner.name = value`, where the owner is not `self`."""
         if name not in self._stores:
             found = self._stores[name] = []
-            for node in self.named(name, Written.ASSIGNED):
-                if not (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)):
+            lines = self.file.lines_at(search.stores_of(name.encode(), self.file.utf8))
+            for node in self.nodes_on(lines):
+                if not (isinstance(node, ast.Attribute) and node.attr == name):
+                    continue
+                if not isinstance(node.ctx, ast.Store):
                     continue
                 statement = self.parents[node]
                 if variable_of(node.value) == "self" or not isinstance(statement, _Assignment):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from codemod.analysis.modules import Module
-from codemod.source.search import Written, code_of, is_used
+from codemod.source.search import Written, code_of, is_used, stores_of
 from codemod.source.tree import Tree
 
 MAX_FILES = 100  # that are searched for the uses of one name
@@ -21,10 +21,6 @@ _CLASS = re.compile(rf"class{_GAP}+([\w\x80-\xff]+){_GAP}*[(:\[]".encode())
 _BASES = re.compile(rf"class{_GAP}+[\w\x80-\xff]+{_GAP}*([(\[][^)]*)".encode())
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))  # a table for `translate`
-# `anything.name = value`, also with `+=` or an annotation; not `self.name`.
-_STORE = re.compile(
-    rf"\.(?<! self\.){_GAP}*+([\w\x80-\xff]++)(?=[\s\\)]*+(?::[^\n=]*|\+)?=(?!=))".encode()
-)
 # A project file of the same name, such as `integrations/openai.py`, does not stand for these.
 _LIBRARIES = sys.stdlib_module_names | {
     *("openai", "litellm", "anthropic", "groq", "ollama", "azure", "google", "requests", "httpx"),
@@ -56,7 +52,6 @@ class Project:
         self._before: Project | None = None  # the project that this one is an edit of
         self._edited: list[str] = []
         self._stores: dict[str, list[str]] = {}
-        self._stored: dict[str, frozenset[bytes]] = {}
         self._mentions: dict[str, list[str]] = {}
 
     def changed(self, files: Mapping[str, bytes]) -> "Project":
@@ -68,7 +63,6 @@ class Project:
         project._before = self
         project._edited = sorted(files.keys() & project.sources.keys())
         project._stores = self._stores  # an edit stores to no attribute
-        project._stored = self._stored
         return project
 
     def module(self, path: str) -> Module | None:
@@ -202,13 +196,10 @@ class Project:
         """Those that may set an attribute of this name, on something other than `self`."""
         if name not in self._stores:
             word, paths = name.encode(), self.paths_holding(name)
-            self._stores[name] = [path for path in paths if word in self._stored_in(path)]
+            self._stores[name] = [
+                path for path in paths if any(stores_of(word, self.sources[path]))
+            ]
         return self._stores[name]
-
-    def _stored_in(self, path: str) -> frozenset[bytes]:
-        if path not in self._stored:
-            self._stored[path] = frozenset(_STORE.findall(self.sources[path]))
-        return self._stored[path]
 
     def paths_that_may_extend(self, name: str) -> list[str]:
         """`class Anything(name)`."""
@@ -241,9 +232,5 @@ class Project:
         if len(paths) > MAX_FILES:
             return None
         # A file that only defines another thing of this name need not be parsed.
-        word, definition = name.encode(), f"def {name}(".encode()
-        users = []
-        for path in paths:
-            if self.sources[path].count(word) > self.sources[path].count(definition):
-                users.append(path)
-        return users
+        word = name.encode()
+        return [path for path in paths if is_used(word, Written.READ, self.sources[path])]

@@ -134,6 +134,8 @@ class Reader:
             reader=self,
             definition=definition,
         )
+        if definition.first_line == definition.line:
+            vars(node)["decorator_list"] = []
         return node
 
     def _from_whole_file(self, definition: Definition) -> ast.stmt:

@@ -74,6 +74,10 @@ class SourceFile:
         """The number of the line that holds each of these offsets into `utf8`."""
         return [bisect_right(self._utf8_starts, offset) for offset in offsets]
 
+    def size_of_lines(self, first: int, last: int) -> int:
+        """In bytes of UTF-8."""
+        return self._utf8_starts[last] - self._utf8_starts[first - 1]
+
     @cached_property
     def _utf8_starts(self) -> Sequence[int]:
         return array("I", accumulate(map(len, self.utf8.splitlines(keepends=True)), initial=0))

@@ -16,33 +16,38 @@ STRING = (
 _FORMATTED = rf"(?:(?<=[fFtT])|(?<=[fFtT][rR]))(?:{STRING})"
 _CODE = re.compile(rf"""((?:[^"'\#]++|{_FORMATTED})*+)(?:{STRING}|\#[^\r\n]*+|["']|\Z)""".encode())
 
+_LETTER = r"[\w\x80-\xff]"
 _GAP = r"(?:[\s\\]|\#[^\r\n]*+)*+"  # between two tokens
-_CLOSED = r"(?:[\s\\)]|\#[^\r\n]*+)*+"  # the same, after an expression that may be in brackets
+_CLOSED = r"(?:[\s\\)]|\#[^\r\n]*+)*+"  # the same, behind an expression that may be in brackets
 _EQUALS = r"=(?!=|\s*[}!:])"  # not a comparison, and not that of `f"{name=}"`
-_ASSIGNS = r"(?::|[-+*/%@&|^<>]*+=(?!=))"
+_ASSIGNS = r"(?::[^\n=]*+=(?!=)|[-+*/%@&|^<>]*+=(?!=))"
 _QUOTES = r"""["']++"""
-_IN_A_WORD = frozenset(re.sub(rb"[^\w\x80-\xff]", b"", bytes(range(256))))
+_NOT_DEFINED = r"(?<!\bdef )"
 
 
-def _followed_by(pattern: str) -> re.Pattern[bytes]:
-    return re.compile(rf"(?![\w\x80-\xff]){pattern}".encode())
+def _word(before: str = "", after: str = "") -> re.Pattern[bytes]:
+    """Matches from the first letter of a word, whose letters are the group."""
+    return re.compile(rf"(?<!{_LETTER}){before}({_LETTER}++){after}".encode())
 
 
 class Written(Enum):
-    """How a word is used, by what follows it."""
+    """How a word is used, by what stands around it."""
 
-    ANYHOW = _followed_by("")
-    READ = _followed_by(rf"(?![ \t]*{_EQUALS})")  # not `name = 1` or `f(name=1)`
-    WHOLE_VALUE = _followed_by(rf"(?![ \t]*(?:{_EQUALS}|\.))")  # and not `name.part`
-    OWNER = _followed_by(rf"{_CLOSED}\.")  # `name.part`
-    CALLED = _followed_by(rf"{_CLOSED}\(")
-    KEYWORD = _followed_by(rf"{_GAP}=(?!=)")
-    ASSIGNED = _followed_by(rf"{_CLOSED}{_ASSIGNS}")
-    OWNER_OR_INDEXED = _followed_by(rf"{_CLOSED}[.\[]")
+    ANYHOW = _word()
+    READ = _word(_NOT_DEFINED, rf"(?![ \t]*{_EQUALS})")  # not `name = 1` or `f(name=1)`
+    WHOLE_VALUE = _word(_NOT_DEFINED, rf"(?![ \t]*(?:{_EQUALS}|\.))")  # nor `name.part`
+    OWNER = _word(after=rf"{_CLOSED}\.")  # `name.part`
+    OWNER_OR_INDEXED = _word(after=rf"{_CLOSED}[.\[]")
+    CALLED = _word(_NOT_DEFINED, rf"{_CLOSED}\(")
+    KEYWORD = _word(r"(?<!\.)", rf"{_GAP}=(?!=)")
     # In quotes:
-    KEY = _followed_by(rf"{_QUOTES}{_CLOSED}:")  # `{"name": 1}`
-    ASSIGNED_ITEM = _followed_by(rf"{_QUOTES}{_CLOSED}\]{_CLOSED}{_ASSIGNS}")  # `x["name"] = 1`
-    LISTED = _followed_by(rf"{_QUOTES}{_CLOSED},")  # `("name", 1)`
+    KEY = _word(after=rf"{_QUOTES}{_CLOSED}:")  # `{"name": 1}`
+    ASSIGNED_ITEM = _word(after=rf"{_QUOTES}{_CLOSED}\]{_CLOSED}{_ASSIGNS}")  # `x["name"] = 1`
+    LISTED = _word(r"""(?<!["']: ["'])""", rf"{_QUOTES}{_CLOSED},")  # `("name", 1)`
+
+
+# `anything.name = value`, also with `+=` or an annotation; not `self.name`.
+_STORE = re.compile(rf"\.(?<! self\.){_GAP}({_LETTER}++)(?={_CLOSED}{_ASSIGNS})".encode())
 
 
 def offsets_of(word: bytes, source: bytes) -> Iterator[int]:
@@ -55,16 +60,24 @@ def offsets_of(word: bytes, source: bytes) -> Iterator[int]:
 
 def uses_of(word: bytes, written: Written, source: bytes) -> Iterator[int]:
     """The offsets at which `word` stands whole, and is written in this way."""
-    follows = written.value.match
+    match = written.value.match
     for offset in offsets_of(word, source):
-        if offset and source[offset - 1] in _IN_A_WORD:
-            continue
-        if follows(source, offset + len(word)):
+        found = match(source, offset)
+        if found and found[1] == word:
             yield offset
 
 
 def is_used(word: bytes, written: Written, source: bytes) -> bool:
     return next(uses_of(word, written, source), None) is not None
+
+
+def stores_of(attribute: bytes, source: bytes) -> Iterator[int]:
+    """The offsets at which it may be set on something other than `self`."""
+    for offset in offsets_of(attribute, source):
+        dot = source.rfind(b".", 0, offset)
+        store = _STORE.match(source, dot) if dot >= 0 else None
+        if store and store.span(1) == (offset, offset + len(attribute)):
+            yield offset
 
 
 def code_of(source: bytes) -> bytes:

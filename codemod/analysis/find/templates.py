@@ -120,15 +120,16 @@ def _long_nodes(module: Module, least: int) -> Iterator[ast.Constant | ast.Joine
             if isinstance(node, ast.Constant | ast.JoinedStr):
                 if len(_written(node)) >= least and not isinstance(parent, ast.Expr):
                     yield node
-            elif not isinstance(node, ast.stmt) or _size(module, node) >= least:
+            elif _may_hold_one(module, node, least):
                 pending.append(node)
 
 
-def _size(module: Module, statement: ast.stmt) -> int:
-    if isinstance(statement, Deferred):
-        return statement.definition.end - statement.definition.start
-    start, end = module.file.span(statement)
-    return end - start
+def _may_hold_one(module: Module, node: ast.AST, least: int) -> bool:
+    if isinstance(node, Deferred):
+        return _may_hold_a_long_string(node.source, least)
+    if isinstance(node, ast.stmt):
+        return module.file.size_of_lines(node.lineno, node.end_lineno or node.lineno) >= least
+    return True
 
 
 def _written(node: ast.expr) -> str:

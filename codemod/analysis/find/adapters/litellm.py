@@ -61,12 +61,9 @@ def _client(callee: Callee) -> Client | None:
 def _drops_everywhere(t: Tracer) -> bool:
     """`litellm.drop_params = True`"""
     for module in t.project.modules(t.project.paths_that_may_store("drop_params")):
-        for node in module.named("drop_params", Written.ASSIGNED):
-            match module.parents[node]:
-                case ast.Assign([ast.Attribute()], ast.Constant(value=False)):
-                    continue
-                case ast.Assign([ast.Attribute()]):
-                    return True
+        for _, value in module.stores("drop_params"):
+            if not (isinstance(value, ast.Constant) and value.value is False):
+                return True
     return False
 
 
