@@ -5,8 +5,9 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from codemod.analysis.sites import Place
 from codemod.source import search
@@ -18,7 +19,7 @@ from codemod.source.search import Written
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 ScopeNode = ast.Module | ast.ClassDef | ast.Lambda | Def
 ForLoop = ast.For | ast.AsyncFor | ast.comprehension
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _Assignment = ast.Assign | ast.AugAssign | ast.AnnAssign
 _NOTABLE = frozenset(
     {ast.Attribute, ast.Subscript, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr}
@@ -70,19 +71,37 @@ def _has_name(node: ast.AST, name: str) -> bool:
         return node.arg == name
     if isinstance(node, ast.alias):
         return name in (node.name, node.asname)
-    return isinstance(node, _Definition) and node.name == name
+    return isinstance(node, _DEFINITIONS) and node.name == name
 
 
 def _lines_of(node: ast.AST) -> tuple[int, int]:
     """With its decorators. A node that has no position, such as `arguments`, may be anywhere."""
-    if isinstance(node, Deferred):
-        return node.definition.first_line, node.definition.last_line
-    last = getattr(node, "end_lineno", None)
-    if last is None:
-        return 0, sys.maxsize
-    if isinstance(node, _Definition) and node.decorator_list:
-        return node.decorator_list[0].lineno, last
-    return getattr(node, "lineno", 0), last
+    if isinstance(node, _DEFINITIONS):
+        if isinstance(node, Deferred):
+            return node.definition.first_line, node.definition.last_line
+        if node.decorator_list:
+            return node.decorator_list[0].lineno, node.end_lineno or 0
+    return getattr(node, "lineno", 0), getattr(node, "end_lineno", sys.maxsize)
+
+
+def _children_near(parent: ast.AST, lines: list[int]) -> Sequence[ast.AST]:
+    """At least those on these lines. A module or a class can have thousands."""
+    if isinstance(parent, ast.Module):
+        return _statements_on(parent.body, lines)
+    if isinstance(parent, ast.ClassDef):
+        members = _statements_on(parent.body, lines)
+        return [*parent.bases, *parent.keywords, *members, *parent.decorator_list]
+    return children(parent)
+
+
+def _statements_on(body: list[ast.stmt], lines: list[int]) -> list[ast.stmt]:
+    found, index = [], 0
+    for line in lines:
+        index = bisect_left(body, line, index, key=attrgetter("end_lineno"))
+        while index < len(body) and _lines_of(body[index])[0] <= line:
+            found.append(body[index])
+            index += 1
+    return found
 
 
 class Scope:
@@ -112,13 +131,17 @@ class Scope:
             parent = pending.pop()
             for child in children(parent):
                 parents[child] = parent
+                kind = type(child)
+                if kind is ast.Constant or kind is ast.Lambda:
+                    continue
                 if type(child) is ast.Name:
                     self._note_name(child)
-                elif isinstance(child, _Definition):
+                elif kind in _NOTABLE:
+                    self._note(child)
+                    pending.append(child)
+                elif isinstance(child, _DEFINITIONS):
                     self._bind(child.name, child)
-                elif type(child) not in (ast.Constant, ast.Lambda):
-                    if type(child) in _NOTABLE:
-                        self._note(child)
+                else:
                     pending.append(child)
 
     def _note_name(self, node: ast.Name) -> None:
@@ -186,11 +209,11 @@ class Scope:
                     self._record(self.additions, name, statement)
 
     def _bind(self, name: str, node: ast.AST) -> None:
-        for around in self._module.ancestors(node):
-            if isinstance(around, ast.comprehension):
+        around = self._module.parents[node]
+        while not isinstance(around, (ast.stmt, ast.Module)):
+            if type(around) is ast.comprehension:
                 return
-            if isinstance(around, ast.stmt | ast.Module):
-                break
+            around = self._module.parents[around]
         self.bound.add(name)
         self._touch(name, node)
 
@@ -214,9 +237,8 @@ class Module:
         self.parents: dict[ast.AST, ast.AST] = {}
         self.has_marks = any(word in file.utf8 for word in _MARK_WORDS)
         self._scopes: dict[ScopeNode, Scope] = {}
-        self._spans: dict[ast.AST, list[tuple[int, int, ast.AST]]] = {}
         self._near: dict[tuple[str, ...], list[ast.AST]] = {}
-        self._lines: dict[str, list[int]] = {}
+        self._changers: dict[tuple[ast.ClassDef, str], list[Def]] = {}
         self._places: dict[int, Place] = {}
         self._named: dict[tuple[str, Written], list[ast.AST]] = {}
         self._stores: dict[str, list[tuple[ast.expr, ast.expr]]] = {}
@@ -266,21 +288,16 @@ class Module:
                 loops.update(getattr(around, "generators", ()))
         return frozenset(loops)
 
-    def assigns(self, function: Def, variable: str) -> bool:
-        """Does the function change `variable`, such as `self.notes`?"""
-        if isinstance(function, Deferred):
-            attribute = variable.rpartition(".")[2].encode()
-            if attribute not in function.source:
-                return False
-        return variable in self.scope(function).touches
-
-    def has_word(self, node: ast.AST, name: str) -> bool:
-        """Does `name` stand on one of the node's lines?"""
-        if name not in self._lines:
-            self._lines[name] = self.lines_with(name)
-        lines = self._lines[name]
-        first, last = _lines_of(node)
-        return bisect_left(lines, first) != bisect_right(lines, last)
+    def methods_that_change(self, cls: ast.ClassDef, name: str) -> list[Def]:
+        """Those that assign `self.name`, or add to it."""
+        if (cls, name) not in self._changers:
+            found = self._changers[cls, name] = []
+            source = self.file.lines(*_lines_of(cls))
+            if name.encode() in source:
+                for method in _statements_on(cls.body, self.lines_with(name, Written.ATTRIBUTE)):
+                    if isinstance(method, Def) and f"self.{name}" in self.scope(method).touches:
+                        found.append(method)
+        return self._changers[cls, name]
 
     def in_string(self, node: ast.AST) -> bool:
         around = self.parents.get(node)
@@ -291,14 +308,24 @@ class Module:
         return False
 
     @cached_property
-    def imported_names(self) -> frozenset[str]:
+    def imported_names(self) -> dict[str, tuple[ast.ImportFrom, ast.alias]]:
         """Those that `from ... import` binds at the top level."""
-        names = set()
+        names = {}
         for statement in self.file.tree.body:
             if isinstance(statement, ast.ImportFrom):
                 for alias in statement.names:
-                    names.add(alias.asname or alias.name)
-        return frozenset(names)
+                    names[alias.asname or alias.name] = statement, alias
+        return names
+
+    @cached_property
+    def type_aliases(self) -> dict[str, ast.Subscript]:
+        """Such as `Prompt = Annotated[str, ...]`, at the top level."""
+        aliases: dict[str, ast.Subscript] = {}
+        for statement in self.file.tree.body:
+            match statement:
+                case ast.Assign([target], ast.Subscript() as value):
+                    aliases.setdefault(last_name(target), value)
+        return aliases
 
     @cached_property
     def imports(self) -> frozenset[str]:
@@ -391,22 +418,14 @@ class Module:
                 found += self._all_inside(parent)
                 continue
             lowest, highest = lines[0], lines[-1]
-            for first, last, child in self._children_from_last(parent):
+            for child in reversed(_children_near(parent, lines)):
+                self.parents[child] = parent
+                first, last = _lines_of(child)
                 if first <= highest and last >= lowest:
                     inside = lines[bisect_left(lines, first) : bisect_right(lines, last)]
                     if inside:
                         pending.append((child, inside))
         return found
-
-    def _children_from_last(self, parent: ast.AST) -> list[tuple[int, int, ast.AST]]:
-        """Each with its first and last line."""
-        if parent not in self._spans:
-            spans = self._spans[parent] = []
-            for child in reversed(children(parent)):
-                self.parents[child] = parent
-                first, last = _lines_of(child)
-                spans.append((first, last, child))
-        return self._spans[parent]
 
     def _all_inside(self, string: ast.JoinedStr) -> list[ast.AST]:
         nodes = list(descendants(string))

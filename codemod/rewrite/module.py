@@ -66,9 +66,8 @@ def wanted_names(tree: Tree, modules: Collection[str]) -> set[str]:
     wanted = set()
     for library in LIBRARIES:
         parts = tuple(library.split("."))
-        for mention in packages.importing(parts[0]):
-            if mention.parts[: len(parts)] == parts:
-                wanted.add(library)
+        if any(each.parts[: len(parts)] == parts for each in packages.importing(parts[-1])):
+            wanted.add(library)
     for path in modules:
         for mention in packages.importing_file(path):
             if mention.parts[-1] not in (PurePosixPath(path).stem, "*"):

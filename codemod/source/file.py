@@ -74,9 +74,9 @@ class SourceFile:
         """The number of the line that holds each of these offsets into `utf8`."""
         return [bisect_right(self._utf8_starts, offset) for offset in offsets]
 
-    def size_of_lines(self, first: int, last: int) -> int:
-        """In bytes of UTF-8."""
-        return self._utf8_starts[last] - self._utf8_starts[first - 1]
+    def lines(self, first: int, last: int) -> bytes:
+        """These lines and all between them, in UTF-8."""
+        return self.utf8[self._utf8_starts[first - 1] : self._utf8_starts[last]]
 
     @cached_property
     def _utf8_starts(self) -> Sequence[int]:

@@ -36,6 +36,7 @@ class Written(Enum):
     ANYHOW = _word()
     READ = _word(_NOT_DEFINED, rf"(?![ \t]*{_EQUALS})")  # not `name = 1` or `f(name=1)`
     WHOLE_VALUE = _word(_NOT_DEFINED, rf"(?![ \t]*(?:{_EQUALS}|\.))")  # nor `name.part`
+    ATTRIBUTE = _word(r"(?<=[.\s])(?<![^.\s] )")  # `owner.name`
     OWNER = _word(after=rf"{_CLOSED}\.")  # `name.part`
     OWNER_OR_INDEXED = _word(after=rf"{_CLOSED}[.\[]")
     CALLED = _word(_NOT_DEFINED, rf"{_CLOSED}\(")
@@ -73,8 +74,9 @@ def is_used(word: bytes, written: Written, source: bytes) -> bool:
 
 def stores_of(attribute: bytes, source: bytes) -> Iterator[int]:
     """The offsets at which it may be set on something other than `self`."""
+    previous = 0
     for offset in offsets_of(attribute, source):
-        dot = source.rfind(b".", 0, offset)
+        dot, previous = source.rfind(b".", previous, offset), offset
         store = _STORE.match(source, dot) if dot >= 0 else None
         if store and store.span(1) == (offset, offset + len(attribute)):
             yield offset

@@ -19,7 +19,7 @@ from codemod.analysis.find.templates import FileTemplate, LongString
 from codemod.analysis.modules import Module, last_name
 from codemod.analysis.sites import Place
 from codemod.analysis.template import Literal, Marked, Text, sample, varies, walk
-from codemod.analysis.trace import files, filling, names, placeholders, registry
+from codemod.analysis.trace import files, filling, names, placeholders, registry, verdicts
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Table, TemplateObject, Value, options
 
@@ -221,6 +221,8 @@ class _Follower:
             steps_left = 0
         elif texts or self._is_a_holder(value):
             steps_left = _MAX_BLIND_STEPS
+        elif verdicts.length(value) >= verdicts.LONG:
+            return False  # it has arrived in another prompt
         elif blind_steps > 0 or _is_a_method(module, node):
             steps_left = blind_steps - 1
         else:

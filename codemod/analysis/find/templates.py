@@ -128,7 +128,7 @@ def _may_hold_one(module: Module, node: ast.AST, least: int) -> bool:
     if isinstance(node, Deferred):
         return _may_hold_a_long_string(node.source, least)
     if isinstance(node, ast.stmt):
-        return module.file.size_of_lines(node.lineno, node.end_lineno or node.lineno) >= least
+        return len(module.file.lines(node.lineno, node.end_lineno or node.lineno)) >= least
     return True
 
 

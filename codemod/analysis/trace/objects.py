@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from codemod.analysis.modules import Def, last_name
+from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Verdict
 from codemod.analysis.template import Hole, Text, Weight
 from codemod.analysis.trace import binding, clock, files, inputs, lookup, names, verdicts
@@ -136,10 +136,8 @@ def _set_up_by_heirs(t: Tracing, cls: Class, name: str) -> list[Value]:
     found = []
     for heir in heirs(t, cls):
         outer = body(t, heir)
-        for method in heir.node.body:
-            if not isinstance(method, Def) or method.name not in _SET_UP:
-                continue
-            if outer.module.assigns(method, f"self.{name}"):
+        for method in outer.module.methods_that_change(heir.node, name):
+            if method.name in _SET_UP:
                 frame = t.frame(outer.module, method)
                 found.append(Variable(t, frame, f"self.{name}", ready(NOTHING).get).at_end())
     return found
@@ -221,12 +219,8 @@ def _assigned(t: Tracing, instance: Instance, name: str, start: Value, set_up: b
     variable = f"self.{name}"
     for cls in lineage(t, instance.cls):
         outer = body(t, cls)
-        if not outer.module.has_word(cls.node, name):
-            continue
-        for method in cls.node.body:
-            if not isinstance(method, Def) or (method.name in _SET_UP) != set_up:
-                continue
-            if not outer.module.assigns(method, variable):
+        for method in outer.module.methods_that_change(cls.node, name):
+            if (method.name in _SET_UP) != set_up:
                 continue
             frame = t.frame(outer.module, method)
             is_constructor = method.name == "__init__"

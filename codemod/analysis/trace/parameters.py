@@ -120,16 +120,12 @@ def _behind_alias(
     if not isinstance(annotation, ast.Name) or not t.project.paths_with("Depends("):
         return annotation, frame
     module, name = frame.module, annotation.id
-    for statement in module.file.tree.body:
-        if isinstance(statement, ast.ImportFrom):
-            for alias in statement.names:
-                if (alias.asname or alias.name) == annotation.id:
-                    stem = t.project.resolve(module.path, statement.module or "", statement.level)
-                    module, name = t.project.module_at(stem or "") or module, alias.name
-    for statement in module.file.tree.body:
-        match statement:
-            case ast.Assign([target], ast.Subscript() as value) if last_name(target) == name:
-                return value, t.frame(module, module.file.tree)
+    if name in module.imported_names:
+        statement, alias = module.imported_names[name]
+        stem = t.project.resolve(module.path, statement.module or "", statement.level)
+        module, name = t.project.module_at(stem or "") or module, alias.name
+    if name in module.type_aliases:
+        return module.type_aliases[name], t.frame(module, module.file.tree)
     return annotation, frame
 
 
