@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from codemod.analysis.modules import Module
-from codemod.source.search import Written, code_of, is_used, stores_of
+from codemod.source.search import Written, code_of, is_used, stored_attributes
 from codemod.source.tree import Tree
 
 MAX_FILES = 100  # that are searched for the uses of one name
@@ -52,6 +52,7 @@ class Project:
         self._before: Project | None = None  # the project that this one is an edit of
         self._edited: list[str] = []
         self._stores: dict[str, list[str]] = {}
+        self._stored: dict[str, frozenset[bytes]] = {}
         self._mentions: dict[str, list[str]] = {}
 
     def changed(self, files: Mapping[str, bytes]) -> "Project":
@@ -63,6 +64,7 @@ class Project:
         project._before = self
         project._edited = sorted(files.keys() & project.sources.keys())
         project._stores = self._stores  # an edit stores to no attribute
+        project._stored = self._stored
         return project
 
     def module(self, path: str) -> Module | None:
@@ -196,10 +198,13 @@ class Project:
         """Those that may set an attribute of this name, on something other than `self`."""
         if name not in self._stores:
             word, paths = name.encode(), self.paths_holding(name)
-            self._stores[name] = [
-                path for path in paths if any(stores_of(word, self.sources[path]))
-            ]
+            self._stores[name] = [path for path in paths if word in self._stored_in(path)]
         return self._stores[name]
+
+    def _stored_in(self, path: str) -> frozenset[bytes]:
+        if path not in self._stored:
+            self._stored[path] = stored_attributes(self.sources[path])
+        return self._stored[path]
 
     def paths_that_may_extend(self, name: str) -> list[str]:
         """`class Anything(name)`."""

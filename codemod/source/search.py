@@ -72,8 +72,13 @@ def is_used(word: bytes, written: Written, source: bytes) -> bool:
     return next(uses_of(word, written, source), None) is not None
 
 
+def stored_attributes(source: bytes) -> frozenset[bytes]:
+    """Those that may be set on something other than `self`."""
+    return frozenset(_STORE.findall(source))
+
+
 def stores_of(attribute: bytes, source: bytes) -> Iterator[int]:
-    """The offsets at which it may be set on something other than `self`."""
+    """The offsets at which one of them may be set."""
     previous = 0
     for offset in offsets_of(attribute, source):
         dot, previous = source.rfind(b".", previous, offset), offset
