@@ -14,7 +14,7 @@ from codemod.analysis.plan.draft import Draft
 from codemod.analysis.plan.marks import MarkOptions
 from codemod.analysis.plan.planner import Planner
 from codemod.analysis.plan.variants import STATIC, VARYING, Variant, pieces
-from codemod.analysis.sites import Status
+from codemod.analysis.sites import Place, Status
 from codemod.analysis.template import Anchor, Text, walk
 
 _ENOUGH = 2000  # characters in common, after which two prompts are taken to share a prefix
@@ -91,13 +91,23 @@ def _may_go_on_with(rest: str, mark: Helper) -> bool:
 def _has_same_remainder(draft: Draft, other: Variant) -> bool:
     """Does the other prompt hold all that stays of this one, with only the sections different?"""
     helper = _mark_of(draft)
-    flat, text, spans = draft.variant.flat, other.flat, draft.decision.spans
-    if helper is None or not _stripped(other).startswith(_stripped(draft.variant, spans[0][0])):
+    if helper is None:
         return False
-    for (_, end), (next_start, _) in pairwise([*spans, (len(flat), len(flat))]):
-        if flat[end:next_start].strip() not in text:
-            return False
+    start, *others = _remainder(draft.variant, draft.decision.spans)
+    text = other.flat
+    if not _stripped(other).startswith(start) or not all(words in text for words in others):
+        return False
     return all(section[0].removesuffix(markers.VALUE) in text for section in helper.arguments)
+
+
+@lru_cache(maxsize=4096)
+def _remainder(variant: Variant, spans: tuple[tuple[int, int], ...]) -> list[str]:
+    """The text in front of the first span, and that behind each."""
+    flat = variant.flat
+    found = [flat[: spans[0][0]].strip()]
+    for (_, end), (next_start, _) in pairwise([*spans, (len(flat), len(flat))]):
+        found.append(flat[end:next_start].strip())
+    return found
 
 
 def _passes_marker(draft: Draft, other: Variant) -> bool:
@@ -182,10 +192,12 @@ def _with_others_whole(drafts: list[Draft], planner: Planner) -> list[Draft]:
             if isinstance(part, Anchor):
                 taken.add(part.node)
     found = list(drafts)
+    cut_prompts = {_identity(drafts[index].variant) for index in cutting}
     for other in drafts:
         if not _can_be_caught(other):
             continue
-        if any(_is_same_prompt(drafts[index], other) for index in cutting):
+        # One text in two messages, as on a first turn and a later one. A guard would undo its cut.
+        if VARYING in other.variant.flat and _identity(other.variant) in cut_prompts:
             continue
         for index in cutting:
             if _catches(found[index], other.variant):
@@ -193,11 +205,8 @@ def _with_others_whole(drafts: list[Draft], planner: Planner) -> list[Draft]:
     return found
 
 
-def _is_same_prompt(draft: Draft, other: Draft) -> bool:
-    """One text in two messages, as on a first turn and a later one. A guard would undo its cut."""
-    if draft.variant.flat != other.variant.flat or VARYING not in other.variant.flat:
-        return False
-    return draft.variant.places == other.variant.places
+def _identity(variant: Variant) -> tuple[str, frozenset[Place]]:
+    return variant.flat, variant.places
 
 
 def _can_be_caught(draft: Draft) -> bool:

@@ -70,9 +70,9 @@ class Variant:
         """Those of every branch."""
         return [part for part in walk(Text(self.parts)) if isinstance(part, Literal)]
 
-    @property
-    def places(self) -> set[Place]:
-        return {literal.place for literal in self.literals}
+    @cached_property
+    def places(self) -> frozenset[Place]:
+        return frozenset(literal.place for literal in self.literals)
 
     def placed(self) -> Iterator[tuple[int, Part]]:
         return zip(self.starts, self.parts, strict=False)
@@ -100,11 +100,11 @@ class Variant:
             at, part = self.starts[index], self.parts[index]
             if at >= end:
                 break
-            if isinstance(part, Literal):
-                text = part.text[max(start - at, 0) : end - at]
+            if type(part) is Literal:
+                text = part.text[start - at if start > at else 0 : end - at]
                 if text:
                     found.append(Literal(text, part.place))
-            elif isinstance(part, Hole | Either) and at >= start:
+            elif type(part) in (Hole, Either) and at >= start:
                 found.append(part)
         return Text(found)
 

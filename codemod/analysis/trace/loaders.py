@@ -77,7 +77,7 @@ def or_by_owners_name(trace: Callable[[], Value], owner: Instance | Outside, cal
     # A name such as "prompts:refund.system" says which entry it is. Tracing a loader that goes
     # through those keys in a loop would give every entry of the file.
     result = None
-    if not registry.names_an_entry(exact(name.get()) or ""):
+    if not registry.names_an_entry(_written(name)):
         result = trace()
         if _holds_a_prompt(result):
             return result
@@ -91,11 +91,17 @@ def _name_given_to(owner: Instance | Outside) -> Lazy | None:
     if owner.arguments is None or owner.node is None:
         return None
     name = owner.arguments.at(0, *_NAMES)
-    if name is None or not isinstance(name.node, ast.Constant):
+    if name is None or not isinstance(name.node, ast.Constant | ast.JoinedStr):
         return None
-    if _says_so(names.segments(owner.node)) or registry.spells_out_a_file(str(name.node.value)):
+    if _says_so(names.segments(owner.node)) or registry.spells_out_a_file(_written(name)):
         return name
     return None
+
+
+def _written(name: Lazy) -> str:
+    """The literal part of "prompts:refund.system" or of f"prompts:{topic}.system"."""
+    parts = name.node.values if isinstance(name.node, ast.JoinedStr) else [name.node]
+    return "".join(str(part.value) for part in parts if isinstance(part, ast.Constant))
 
 
 def _is_filling(call: Call) -> bool:

@@ -3,7 +3,6 @@
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 
 from codemod.analysis.sites import Cause
@@ -16,7 +15,9 @@ from codemod.analysis.template import (
     Weight,
     rebuild,
     sample,
+    walk,
     with_holes,
+    with_options,
 )
 from codemod.analysis.trace import clock, names, registry, verdicts
 
@@ -67,12 +68,14 @@ def _fused(text: Text) -> Text:
     parts: list[Part] = []
     for part in text.bare.parts:
         if isinstance(part, Either):
-            part = replace(part, options=tuple(map(_fused, part.options)))
+            part = with_options(part, [_fused(option) for option in part.options])
         last = parts[-1] if parts else None
         if isinstance(part, Literal) and isinstance(last, Literal) and last.text[-1:] in "{%$":
             parts[-1] = Literal(last.text + part.text, last.place)
         else:
             parts.append(part)
+    if tuple(parts) == text.parts:
+        return text
     return Text(parts)
 
 
@@ -164,6 +167,9 @@ def dollar(text: Text, fill: Fill) -> Text:
 def replaced(text: Text, old: str, new: Callable[[], Text]) -> Text:
     if not old:
         return text.bare
+    text = _fused(text)
+    if not any(isinstance(part, Literal) and old in part.text for part in walk(text)):
+        return Text(_runs(text.parts))
 
     def one(_: re.Match[str]) -> str | Text:
         value = new()

@@ -44,7 +44,7 @@ def look_up(tree: Tree, name: str, reader: str) -> Value:
     if len(name) > _MAX_NAME or "\n" in name:
         return NOTHING
     address, _, keys = name.rpartition("://")[2].partition(":")
-    paths = _files_named(tree, address, reader)
+    paths = _files_named(tree, address, reader, any_name=bool(keys))
     if paths:
         return one_of(entry(contents(tree, path), keys) for path in paths)
     if keys or not address:
@@ -67,7 +67,8 @@ def look_up(tree: Tree, name: str, reader: str) -> Value:
     return by_path[files.nearest(list(by_path), reader)[0]]
 
 
-def _files_named(tree: Tree, address: str, reader: str) -> list[str]:
+def _files_named(tree: Tree, address: str, reader: str, any_name: bool = False) -> list[str]:
+    """A bare word means a file only if that is named like prompts, or `any_name` will do."""
     has_suffix = address.endswith((*TEXT_FILES, *DATA_FILES))
     if not has_suffix and "/" not in address:
         address = address.replace(".", "/")
@@ -79,7 +80,9 @@ def _files_named(tree: Tree, address: str, reader: str) -> list[str]:
         else:
             stem = posixpath.join("/", posixpath.dirname(path), files.stem_of(path))
             readable = path.endswith((*TEXT_FILES, *DATA_FILES))
-            matches = readable and stem.endswith(ending) and is_kept_with_prompts(path)
+            matches = (
+                readable and stem.endswith(ending) and (any_name or is_kept_with_prompts(path))
+            )
         if matches:
             found.append(path)
     return files.nearest(found, reader)[:_MAX_NAMESAKES]

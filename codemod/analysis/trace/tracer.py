@@ -20,6 +20,7 @@ from codemod.analysis.trace import (
     helpers,
     lookup,
     objects,
+    outcomes,
     outsiders,
     strings,
     verdicts,
@@ -208,26 +209,9 @@ class Tracer:
 
     def truth(self, test: ast.expr, frame: Frame) -> bool | None:
         """A test's outcome, where it hangs on an argument that this call gives as a constant."""
-        match test:
-            case ast.UnaryOp(op=ast.Not()):
-                inner = self.truth(test.operand, frame)
-                if inner is not None:
-                    return not inner
-            case ast.Name():
-                given = _given(test.id, frame)
-                if given:
-                    return bool(given.value)
-            case ast.Call(func=ast.Attribute(attr="startswith" | "endswith")) if frame.bindings:
-                known = self.value(test, frame)
-                if isinstance(known, Const):
-                    return bool(known.value)
-            case ast.Compare(
-                left=ast.Name(id=name), ops=[op], comparators=[ast.Constant(value=other)]
-            ) if isinstance(op, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
-                given = _given(name, frame)
-                if given:
-                    return (given.value == other) == isinstance(op, ast.Is | ast.Eq)
-        return None
+        if not frame.bindings:
+            return None
+        return outcomes.of(self, test, frame)
 
     def _finished(
         self, value: Value, node: ast.expr, frame: Frame, names: tuple[str, ...] | None
@@ -390,13 +374,3 @@ def _first_match(names: tuple[str, ...], globs: Sequence[str]) -> str:
         if any(fnmatchcase(name, glob) for glob in globs):
             return name
     return ""
-
-
-def _given(name: str, frame: Frame) -> ast.Constant | None:
-    """The constant that this call passes for a parameter which the function never changes."""
-    if not frame.bindings or name not in frame.bindings or name in frame.scope.touches:
-        return None
-    argument = frame.bindings[name].node
-    if isinstance(argument, ast.Constant):
-        return argument
-    return None
