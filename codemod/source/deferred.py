@@ -5,18 +5,16 @@ Tracing opens most files of a project for one or two of their functions. The tre
 """
 
 import ast
-import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from codemod.source.definitions import Definition, definitions, members
+from codemod.source.definitions import Definition, can_be_split, definitions, members
 from codemod.source.nodes import descendants
 from codemod.source.search import code_of
 from codemod.source.syntax import parse
 
 _MIN_LINES = 200  # a shorter file is parsed at once
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _KNOWN = ("name", "lineno", "end_lineno", "col_offset")  # before a definition is parsed
 
 
@@ -42,7 +40,9 @@ class _Field:
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __get__(self, node: Deferred, owner: type) -> Any:
+    def __get__(self, node: Deferred | None, owner: type) -> Any:
+        if node is None:
+            return self
         node.reader.complete(node)
         return getattr(node, self._name)
 
@@ -73,7 +73,7 @@ class Reader:
     def module(self) -> ast.Module:
         """Raises SyntaxError."""
         source = self.source
-        if source.count(b"\n") < _MIN_LINES or not _has_plain_lines(source):
+        if source.count(b"\n") < _MIN_LINES or not can_be_split(source):
             return parse(source.decode())
         inner = list(definitions(source))
         try:
@@ -148,11 +148,6 @@ class Reader:
             self._on_error(error)
         text = definition.indent.decode() + _UNKNOWN[definition.keyword].format(definition.name)
         return _statement(text, definition)
-
-
-def _has_plain_lines(source: bytes) -> bool:
-    """A form feed resets a line's indent, and a lone return ends a line."""
-    return b"\f" not in source and not (b"\r" in source and _LONE_RETURN.search(source))
 
 
 def complete(node: ast.Module | ast.ClassDef) -> None:

@@ -1,6 +1,6 @@
 """Finds where each `def` and `class` starts and ends, without parsing it.
 
-Nothing here is taken on trust: `deferred.py` has Python's parser confirm each boundary.
+`deferred.py` has Python's parser confirm these boundaries, or else parses the whole file.
 """
 
 import re
@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from codemod.source.search import STRING
+from codemod.source.search import STRING, offsets_of
 
-_EMPTY_LINES = r"(?:[ \t]*+(?:\#[^\n]*+|\r)?\n)*+"
+_EMPTY_LINES = r"(?:[ \t]*+(?:\#[^\n]*+|\r)?(?:\n|\Z))*+"
 _BODY = re.compile(rf":[ \t]*(?:\#[^\n]*|\r)?\n{_EMPTY_LINES}(?P<indent>[ \t]+)".encode())
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_STRING = re.compile(STRING.encode())
 
 
 @dataclass(slots=True)
@@ -36,6 +38,23 @@ def _statement(indent: str) -> re.Pattern[bytes]:
     name = r"(?P<name>\w++)(?=[ \t]*[(:\[])"
     whole = rf"(?P<whole>{decorators}(?:{header}(?!for\b|with\b){name})?{rest})"
     return re.compile(rf"{_EMPTY_LINES}{whole}\n?".encode())
+
+
+def can_be_split(source: bytes) -> bool:
+    """A form feed resets a line's indent, and a lone return ends a line."""
+    if b"\f" in source or (b"\r" in source and _LONE_RETURN.search(source)):
+        return False
+    return not any(_nests(quotes, source) for quotes in (b'"""', b"'''"))
+
+
+def _nests(quotes: bytes, source: bytes) -> bool:
+    """From Python 3.12, a hole in an f-string can hold that string's own quotes."""
+    for start in offsets_of(quotes, source):
+        if source[max(start - 3, 0) : start].lower().endswith((b"f", b"fr", b"t", b"tr")):
+            string = _STRING.match(source, start)
+            if string and string[0].count(b"{") > string[0].count(b"}"):
+                return True
+    return False
 
 
 def definitions(source: bytes) -> Iterator[Definition]:

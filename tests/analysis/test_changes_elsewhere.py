@@ -107,6 +107,13 @@ def test_an_attribute_set_from_outside_stays_out_of_the_prefix(tmp_path):
     assert "reorder" in Program(tmp_path, source).statuses()
 
 
+def test_so_does_an_entry_of_a_loaded_global_that_a_function_sets(tmp_path):
+    above = "from store import load\nSTATE = load()\n"
+    above += "def note(question):\n    STATE['topic'] = question\n"
+    source = sending("RULES + '\\nTopic: ' + STATE['topic']", above)
+    assert Program(tmp_path, source).statuses() != ["ok"]
+
+
 def test_so_does_a_global_that_another_module_sets(tmp_path):
     source = program("""
     import state

@@ -3,6 +3,7 @@
 import pytest
 
 from codemod.analysis.trace import memo
+from codemod.source.deferred import Deferred
 from tests.support.programs import MIXED, RULES, Program, sending
 
 
@@ -146,3 +147,50 @@ def test_a_pool_or_a_thread_is_a_caller(tmp_path, call):
     source = sending("text", parameters="text").replace("answer(model, ", "one(")
     source += f"def main(pool, question):\n    {call.replace('TEXT', MIXED)}\n"
     assert Program(tmp_path, source).statuses() == ["fixable"]
+
+
+def test_a_function_that_hands_itself_unseen_keywords_is_not_unrolled(tmp_path):
+    above = "def tree(**given):\n    return tree(**load(given)) + tree(**load())\n"
+    source = sending("tree(**question)", f"from store import load\n{above}")
+    assert evaluations(tmp_path, source) < 300
+
+
+def test_a_message_that_only_passes_on_a_role_is_not_traced(tmp_path):
+    source = sending("search(question)", maze(), "role = turn['role']", parameters="question, turn")
+    source = source.replace('"role": "system"', '"role": role')
+    assert evaluations(tmp_path, source) < 100
+
+
+def test_a_function_that_nothing_leads_to_is_not_parsed(tmp_path):
+    other = "def other():\n    'Gives the role, content and completions.'\n" + "    pass\n" * 200
+    analysis = Program(tmp_path, sending(MIXED, other)).analyse()
+    assert [site.status for site in analysis.sites] == ["fixable"]
+    body = analysis.tracer.project.module("app.py").file.tree.body
+    assert [node.name for node in body if isinstance(node, Deferred)] == ["other"]
+
+
+@pytest.mark.parametrize(
+    ("test", "taken"),
+    [
+        ("kind == 'long' or kind == 'full'", False),
+        ("kind == 'long' or kind == 'brief'", True),
+        ("kind == 'brief' and not kind", False),
+        ("kind == 'brief' and question", True),
+        ("kind in ('long', 'full')", False),
+        ("kind not in ['long', 'full']", True),
+        ("kind in ('long', question)", True),
+    ],
+)
+def test_a_branch_that_the_callers_constant_rules_out_is_not_taken(tmp_path, test, taken):
+    above = f"def pick(kind, question):\n    if {test}:\n        return {MIXED}\n    return 'Hi.'\n"
+    above += "def relay(kind, question):\n    return pick(kind, question)\n"
+    statuses = Program(tmp_path, sending("relay('brief', question)", above)).statuses()
+    assert ("fixable" in statuses) == taken
+
+
+def test_an_item_that_hides_a_constant_rules_out_no_branch(tmp_path):
+    above = f"def pick(kind, question):\n    return {MIXED} if kind == 'long' else 'Hi.'\n"
+    above += (
+        "def relay(kind, question):\n    return [pick(kind, question) for kind in question][0]\n"
+    )
+    assert "fixable" in Program(tmp_path, sending("relay('brief', question)", above)).statuses()

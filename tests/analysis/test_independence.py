@@ -105,6 +105,12 @@ def test_the_order_of_files_changes_nothing(tmp_path, expected, seed):
     assert outcome(tmp_path, application(names), names) == expected
 
 
+def test_the_length_of_a_file_changes_nothing(tmp_path, expected):
+    """A long one is parsed function by function."""
+    files = {path: source + "\n" * 300 for path, source in application(NAMES).items()}
+    assert outcome(tmp_path, files) == expected
+
+
 def test_the_size_of_the_tree_changes_nothing(tmp_path, expected):
     filler = {f"other/part{n}.py": "count = 1  # some other code\n" * 150_000 for n in range(3)}
     assert outcome(tmp_path, application(NAMES) | filler) == expected

@@ -247,6 +247,14 @@ class Entry:
     assert [site.status for site in sites if site.role == "system"] == ["ok"]
 
 
+@pytest.mark.parametrize(
+    "address", ['"shop.common:refund.system"', 'f"shop.common:{TOPIC}.system"']
+)
+def test_a_name_with_keys_can_mean_any_data_file(saved, address):
+    source = sending(f"Prompt({address}).text(q=question)", f"{ABOVE}TOPIC = 'refund'")
+    assert saved({"app.py": source, "shop/common.yaml": YAML}).site().status == "fixable"
+
+
 def test_a_function_that_fills_an_unseen_template_is_a_loader_whatever_its_name(saved):
     above = """
 import jinja2

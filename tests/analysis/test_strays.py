@@ -104,6 +104,22 @@ def test_a_name_can_show_it_to_be_a_system_prompt(saved):
     ]
 
 
+def test_a_key_that_has_loaded_another_prompt_is_followed_no_further(saved):
+    def evaluations(width):
+        steps = "".join(f"    v{n + 1} = v{n} + '.'\n" for n in range(width))
+        source = (
+            f"def reply(v0):\n{steps}    return v{width}\n"
+            "def prepare(): post(reply(load_prompt('greet:system')))"
+        )
+        files = {
+            "prompts/greet.yaml": f"system: {RULES!r}",
+            "prompts/refund.yaml": "system: " + repr(RULES + " Question: {q}"),
+        }
+        return saved({"app.py": app(source), **files}).analyse().tracer.memo.evaluations
+
+    assert evaluations(100) == evaluations(1)
+
+
 def test_a_section_that_lands_behind_a_value_is_judged_there(saved):
     source = (
         'def section(question):\n    prompt = f"""«RULES»\nAsk: {question}"""\n    return prompt\n'

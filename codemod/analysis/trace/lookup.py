@@ -23,6 +23,7 @@ from codemod.analysis.trace.values import (
     Spread,
     Table,
     Value,
+    can_be,
     each,
     one_of,
     options,
@@ -156,7 +157,7 @@ def _changed_later(t: Tracing, module: Module, variable: str, start: Value) -> l
     """What the module's functions make of a global."""
     if variable in module.declared_global:
         mentions = module.named(variable)
-    elif isinstance(start, Table | Items):
+    elif can_be(start, Table, Items, Hole):
         mentions = module.named(variable, Written.OWNER_OR_INDEXED)
     else:
         return []
