@@ -54,18 +54,18 @@ class _Result:
     shallow: bool
     reach: int  # what the evaluation had
     left: int  # the least that it had left on the way; below 0 if it wanted more
-    _steps: set[Step] | None = None
+    _steps: tuple[Step, ...] | None = None  # a set would take six times the memory
 
-    def steps(self) -> set[Step]:
+    def steps(self) -> tuple[Step, ...]:
         """All that evaluating it anew would take. Raises `_TooCostly` if those are too many."""
         steps = self.steps_if_few()
         if not steps:
             raise _TooCostly
         return steps
 
-    def steps_if_few(self) -> set[Step]:
+    def steps_if_few(self) -> tuple[Step, ...]:
         if self._steps is None:
-            self._steps = self._gather_steps()
+            self._steps = tuple(self._gather_steps())
         return self._steps
 
     def _gather_steps(self) -> set[Step]:
@@ -84,7 +84,7 @@ class _Result:
                 steps.add(needed.step)
                 pending += needed.needs
             elif needed._steps:
-                steps |= needed._steps
+                steps.update(needed._steps)
             else:
                 return set()
             if len(steps) > MAX_SIDE_STEPS:
@@ -117,7 +117,7 @@ class Memo:
         self._search = _Search(shallow=False)
         self._unfinished: dict[tuple[Step, int], Value] = {}  # what used up a whole budget
         # What a step had needed when a bounded look ended inside it, by shallowness and reach.
-        self._interrupted: dict[tuple[Step, bool, int], set[Step]] = {}
+        self._interrupted: dict[tuple[Step, bool, int], tuple[Step, ...]] = {}
         self._asker: Step | None = None
         self._needs: list[_Result | None] = []
         self._counted: set[Step] | None = None  # all that the current bounded look has needed
@@ -180,7 +180,7 @@ class Memo:
         self._needs.append(result)
         if self._counted is not None:
             # What is remembered counts as if it were evaluated now, or the order would matter.
-            self._counted |= result.steps()
+            self._counted.update(result.steps())
             if len(self._counted) > MAX_SIDE_STEPS:
                 raise _TooCostly
         return result.value
@@ -226,18 +226,18 @@ class Memo:
         if len(counted) > MAX_SIDE_STEPS:
             raise _TooCostly([step])
         needed = self._interrupted.get((step, self._search.shallow, self._reach))
-        if needed and len(counted | needed) > MAX_SIDE_STEPS:
+        if needed and len(counted.union(needed)) > MAX_SIDE_STEPS:
             raise _TooCostly(needed)
 
     def _note_interrupted(
         self, step: Step, needs: list[_Result | None], number: int, ending: _TooCostly
     ) -> None:
-        ending.steps = ending.steps | {step}
+        ending.steps.add(step)
         for result in needs:
             if result:
-                ending.steps |= result.steps_if_few()
+                ending.steps.update(result.steps_if_few())
         if self._open_cycle >= number:  # or else it needs other steps when it is begun elsewhere
-            self._interrupted[step, self._search.shallow, self._reach] = ending.steps
+            self._interrupted[step, self._search.shallow, self._reach] = tuple(ending.steps)
 
     def steps_of(self, compute: Callable[[], object]) -> list[Step]:
         """Run `compute`, and give the steps that it asked for directly."""
