@@ -120,6 +120,20 @@ def test_a_key_that_has_loaded_another_prompt_is_followed_no_further(saved):
     assert evaluations(100) == evaluations(1)
 
 
+def test_a_way_that_ran_out_of_steps_without_the_text_is_followed_no_further(saved):
+    def evaluations(reads):
+        calls = " + ".join(f"step({number}, name)" for number in range(300))
+        source = (
+            "def step(number, name): return str(number) + name\n"
+            f"def ask(name): return {calls}\n"
+            "def prepare():\n    answer = ask('refund')\n" + "    post(answer)\n" * reads
+        )
+        files = {"app.py": app(source), "prompts/refund.md": RULES + " Question: {q}"}
+        return saved(files).analyse().tracer.memo.evaluations
+
+    assert evaluations(8) == evaluations(1)
+
+
 def test_a_section_that_lands_behind_a_value_is_judged_there(saved):
     source = (
         'def section(question):\n    prompt = f"""«RULES»\nAsk: {question}"""\n    return prompt\n'

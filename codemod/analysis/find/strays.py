@@ -219,6 +219,8 @@ class _Follower:
             self.is_filled_in = True
         if is_filled:
             steps_left = 0
+        elif not texts and self.t.memo.is_spent:
+            return False  # whatever takes it up would run out of steps in the same place
         elif texts or self._is_a_holder(value):
             steps_left = _MAX_BLIND_STEPS
         elif verdicts.length(value) >= verdicts.LONG:

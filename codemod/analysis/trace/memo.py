@@ -133,6 +133,10 @@ class Memo:
     def is_shallow(self) -> bool:
         return self._search.shallow
 
+    @property
+    def is_spent(self) -> bool:
+        return self._steps_left <= 0
+
     def restart(self, hops: int = MAX_HOPS) -> None:
         """A new budget, for the next message or send."""
         self._budget = MAX_STEPS if hops >= MAX_HOPS else MAX_QUICK_STEPS
