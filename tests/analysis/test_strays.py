@@ -124,7 +124,7 @@ def test_a_way_that_ran_out_of_steps_without_the_text_is_followed_no_further(sav
     def evaluations(reads):
         calls = " + ".join(f"step({number}, name)" for number in range(300))
         source = (
-            "def step(number, name): return str(number) + name\n"
+            "def step(number, name): return len([number, name])\n"
             f"def ask(name): return {calls}\n"
             "def prepare():\n    answer = ask('refund')\n" + "    post(answer)\n" * reads
         )
