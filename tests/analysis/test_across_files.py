@@ -257,3 +257,33 @@ def test_analysis_runs_none_of_the_program(saved):
     app = saved(sending(MIXED, 'open(__file__ + ".ran", "w").close()\nraise SystemExit(3)'))
     app.migrate()
     assert not list(app.root.glob("*.ran"))
+
+
+DESKS = f"""
+class Base:
+    def ask(self, text): pass
+
+class Sending(Base):
+    def ask(self, text):
+        client.responses.create(model="m", instructions=text)
+
+class Asking(BASES):
+    def ask(self, question):
+        super().ask({MIXED})
+"""
+
+
+@pytest.mark.parametrize(
+    ("bases", "more", "is_reached"),
+    [
+        ("Sending", "", True),
+        ("Base", "", False),
+        ("Base", "class Both(Asking, Sending): pass", True),
+        ("", "class Both(Asking, Sending): pass", True),
+    ],
+    ids=["a base", "a sibling", "a diamond", "a mixin"],
+)
+def test_a_call_through_super_reaches_only_what_can_come_after(saved, bases, more, is_reached):
+    source = program(DESKS.replace("BASES", bases) + more)
+    sites = saved(source).analyse().sites
+    assert any(site.role == "system" and site.static_tokens for site in sites) == is_reached

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -182,6 +182,9 @@ class Callers:
 
     def _may_run(self, site: CallSite, frame: Frame, node: Def, cls: Class | None) -> bool:
         """Can this call, of something with the function's name, be a call of the function?"""
+        match site.callee, self.owner(frame):
+            case ast.Attribute(ast.Call(ast.Name("super"))), Class() as caller:
+                return cls is not None and self._may_come_after(caller, cls)
         is_known = False
         for option in self._callees(site.callee, frame):
             if isinstance(option, Function) and self._same(option, node, cls):
@@ -192,6 +195,15 @@ class Callers:
             return False
         # Where the receiver is not known, only the name and the keywords speak for it.
         return node.name not in _COMMON or any(keyword.arg for keyword in site.call.keywords)
+
+    def _may_come_after(self, caller: Class, cls: Class) -> bool:
+        """Can `super()` lead there? To a base, or to another base of one of its subclasses."""
+        if _includes(self._lineage(cls), caller):
+            return False
+        if _includes(self._lineage(caller), cls):
+            return True
+        heirs = classes.heirs(self._t, caller)
+        return any(_includes(self._lineage(heir), cls) for heir in heirs)
 
     def _callees(self, callee: ast.expr, frame: Frame) -> list[Value]:
         return list(options(self._t.apart(self._t.lazy(callee, frame).get)))
@@ -309,5 +321,5 @@ def _one_item(many: Lazy) -> Lazy:
     return Lazy(get)
 
 
-def _includes(values: list[Value], cls: Class) -> bool:
+def _includes(values: Sequence[Value], cls: Class) -> bool:
     return any(isinstance(value, Class) and value.node is cls.node for value in values)
