@@ -383,3 +383,25 @@ def test_a_prompt_follows_only_a_mark_that_it_passes(tmp_path):
     for request in requests:
         assert RULES in prefix(request)
         assert not any(question in prefix(request) for question in QUESTIONS)
+
+
+def test_one_string_in_a_system_and_a_user_message_is_split_at_one_place(saved):
+    source = """
+    def build(question):
+        return f'''{RULES}
+
+    The order is as follows.
+    It came by post. Its number is {question}, says the customer.'''
+
+    def answer(model, question, history=()):
+        messages = [{"role": "system", "content": build(question)}, *history]
+        return client.chat.completions.create(model=model, messages=messages)
+
+    def ask(model, question):
+        messages = [{"role": "user", "content": build(question)}]
+        return client.chat.completions.create(model=model, messages=messages)
+    """
+    app = saved(HEAD + textwrap.dedent(source))
+    sites = app.migrate(breakpoints=True, reorder=True).analysis.sites
+    assert "manual" not in [site.status for site in sites]
+    assert app.statuses(breakpoints=True, reorder=True) == ["migrated", "migrated"]

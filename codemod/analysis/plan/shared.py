@@ -1,5 +1,6 @@
 """Prompts that pass through one expression get its mark alike, so it has to suit them all."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -45,7 +46,32 @@ def agreed(drafts: list[Draft], planner: Planner) -> list[Draft]:
             drafts[other] = draft
     for index in live:
         drafts[index] = _safe_for_uncut(drafts[index], drafts, passing, planner)
+    for rivals in _splitting_one_string(drafts, planner.t.settings.breakpoints):
+        settled = _with_one_split([drafts[index] for index in rivals], planner)
+        for index, draft in zip(rivals, settled, strict=True):
+            drafts[index] = draft
     return drafts
+
+
+def _splitting_one_string(drafts: Sequence[Draft], breakpoints: bool) -> list[list[int]]:
+    """The prompts that would each close one f-string, and not all at the same place."""
+    by_string: dict[ast.AST, dict[int, Edit]] = defaultdict(dict)
+    for index, draft in enumerate(drafts):
+        edit = draft.decision.edit
+        if isinstance(edit, SplitString) and (breakpoints or not draft.decision.keep_role):
+            by_string[edit.string][index] = target(edit)
+    return [list(edits) for edits in by_string.values() if len(set(edits.values())) > 1]
+
+
+def _with_one_split(group: Sequence[Draft], planner: Planner) -> list[Draft]:
+    """With --reorder, a system message is cut where a passage starts, and a user message is not.
+
+    A breakpoint at the first value suits both.
+    """
+    careful = [planner.draft(draft.message, draft.prompt, keep_role=True) for draft in group]
+    if _splitting_one_string(careful, breakpoints=True):
+        return [draft.left_alone(_SHARED, _OWN_EXPRESSION) for draft in group]
+    return careful
 
 
 def _in_conflict(
