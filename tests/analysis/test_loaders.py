@@ -285,3 +285,23 @@ def test_no_mark_goes_inside_a_loader_that_serves_other_prompts(saved, call):
     files = {"prompts/refund.txt": TEMPLATE, "prompts/swap.txt": f"Swap.\n{TEMPLATE}"}
     app = saved({"app.py": sending(call, above), "loader.py": loader, **files})
     assert "loader.py" not in app.migrate().files
+
+
+def test_a_loader_that_fills_a_dict_in_a_loop_gives_only_the_named_file(saved):
+    above = """
+    from jinja2 import Environment, FileSystemLoader
+
+    TEMPLATES = {}
+    for key, file in {"refund": "refund.j2", "style": "style.j2"}.items():
+        TEMPLATES[key] = Environment(loader=FileSystemLoader("prompts")).get_template(file)
+
+    def render_template(name, **values):
+        return TEMPLATES[name].render(**values)
+    """
+    files = {
+        "app.py": sending('render_template("style")', above),
+        "prompts/refund.j2": "«RULES»\nQuestion: {{ question }}",
+        "prompts/style.j2": "«STYLE»",
+    }
+    sent = [site for site in saved(files).analyse().sites if site.role == "system"]
+    assert [site.origins[0].path for site in sent] == ["prompts/style.j2"]

@@ -3,8 +3,19 @@
 import ast
 from collections.abc import Callable
 
-from codemod.analysis.template import Anchor, Hole, Literal, Part, Text, rebuild, spellings, walk
-from codemod.analysis.trace import filling, names, placeholders, registry, verdicts
+from codemod.analysis.template import (
+    Anchor,
+    Either,
+    Hole,
+    Literal,
+    Part,
+    Text,
+    is_blank,
+    rebuild,
+    spellings,
+    walk,
+)
+from codemod.analysis.trace import files, filling, names, placeholders, registry, verdicts
 from codemod.analysis.trace.call import Call
 from codemod.analysis.trace.values import (
     NOTHING,
@@ -12,6 +23,7 @@ from codemod.analysis.trace.values import (
     Instance,
     Items,
     Lazy,
+    OneOf,
     Outside,
     Table,
     TemplateObject,
@@ -35,7 +47,7 @@ def or_by_name(result: Value, call: Call) -> Value:
     if name is None or not (_may_name_a_prompt(name, call) or _fills_unseen_template(result)):
         return result
     if _holds_a_prompt(result):
-        return each(result, _marked_by_the_caller)
+        return each(_the_one_named(result, name, call), _marked_by_the_caller)
     if can_be(result, Instance, Outside, Items):
         return result
     loaded = _loaded(name, call)
@@ -54,6 +66,39 @@ def or_by_name(result: Value, call: Call) -> Value:
     if found is NOTHING:
         return result
     return found
+
+
+def _the_one_named(result: Value, name: Lazy, call: Call) -> Value:
+    """Tracing a loader that keeps its files in a dict can give them all. The name picks one."""
+    match result:
+        case OneOf(options=found, key=None):
+            pass
+        case Text(parts=[Either(options=found, key=None), *rest]) if all(map(is_blank, rest)):
+            pass
+        case _:
+            return result
+    wanted = files.stem_of(exact(call.t.shallow(name.get)) or "")
+    named, kept = False, []
+    for option in found:
+        stems = _file_stems(option)
+        named = named or wanted in stems
+        if wanted in stems or not stems:
+            kept.append(option)
+    if not named:
+        return result
+    return one_of(_the_one_named(option, name, call) for option in kept)
+
+
+def _file_stems(value: Value) -> set[str]:
+    """Of the files whose text it holds."""
+    if isinstance(value, TemplateObject):
+        value = value.text
+    stems = set()
+    if isinstance(value, Text):
+        for part in walk(value):
+            if isinstance(part, Literal) and part.place.path.endswith(_FILES):
+                stems.add(files.stem_of(part.place.path))
+    return stems
 
 
 def _marked_by_the_caller(value: Value) -> Value:
