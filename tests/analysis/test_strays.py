@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from tests.support.programs import RULES, program
+from tests.support.programs import RULES, program, sending
 
 # Text goes in at `post` and comes out at `answer`, by a way that source does not show.
 QUEUE = """
@@ -209,3 +209,12 @@ def test_what_it_is_given_to_can_show_it_to_be_a_system_prompt(saved, use):
 def test_a_prompt_for_people_to_paste_is_no_site_because_its_folder_is_named(saved):
     files = {"docs/audit_prompt.md": "You are an auditor.\n«RULES»\nSee page {n}."}
     assert loud(saved({"app.py": app("OPEN = ['/docs']\nprepare = post"), **files})) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [("Group with `by {tag}`.", "needs-marker"), ("The query is `{tag}`.", "needs-breakpoint")],
+)
+def test_braces_in_quoted_code_are_no_field_unless_something_fills_them(saved, line, status):
+    above = f'\nREPORT_PROMPT = """«RULES»\n{line}"""\n'
+    assert saved(sending('"Be brief."', above)).statuses() == [status, "ok"]

@@ -11,12 +11,12 @@ from codemod.analysis.edits import Helper
 from codemod.analysis.find import contents
 from codemod.analysis.find.links import Links
 from codemod.analysis.find.messages import ROLES, STRAY, FoundMessage
-from codemod.analysis.plan import existing, headings, marks, observed, unseen
+from codemod.analysis.plan import existing, headings, marks, observed, served, unseen
 from codemod.analysis.plan.decision import CUT, FINE, RUN_MIGRATE, Decision, TracedPrompt, size
 from codemod.analysis.plan.delivery import Delivery
 from codemod.analysis.plan.draft import Draft
 from codemod.analysis.plan.judge import decide
-from codemod.analysis.plan.variants import MAX_VARIANTS, Variant, variants
+from codemod.analysis.plan.variants import MAX_VARIANTS, VARYING, Variant, variants
 from codemod.analysis.sites import Opening, Status
 from codemod.analysis.template import Text, for_callers, spellings
 from codemod.analysis.trace import verdicts
@@ -139,6 +139,9 @@ class Planner:
         draft = Draft(message, prompt, decision, tuple(existing.cuts(prompt.variant)))
         if message.family == STRAY and not self._is_sent_at_all(draft):
             return draft.becomes(Status.OK, "")
+        if message.family == STRAY and not draft.marks and _only_quotes_fields(draft):
+            why = "nothing is seen to fill it in, and its braces stand in quoted code"
+            return draft.becomes(Status.NEEDS_MARKER, f"{decision.reason}; {why}", unseen.ADVICE)
         draft = self._with_sends(draft)
         if draft.decision.status in (Status.IGNORED, Status.OTHER_PROVIDER):
             return draft
@@ -176,6 +179,9 @@ class Planner:
         draft = replace(draft, sends=tuple(sends))
         if self._is_ignored(draft):
             return draft.becomes(Status.IGNORED, "turned off by `# codemod: ignore`")
+        if not stays and served.by_mcp(self.t, message) and not self.links.nearby(message):
+            draft = replace(draft, sends=())
+            return draft.becomes(Status.OTHER_PROVIDER, "goes to an MCP client, which sends it")
         vendor = self.links.vendor_of(message, stays) or _only_other_vendors(draft)
         if vendor:
             return draft.becomes(Status.OTHER_PROVIDER, f"goes to {vendor}")
@@ -226,6 +232,18 @@ def with_stale_mark(draft: Draft) -> Draft:
     if draft.prompt.corrected is None or draft.decision.edit is None:
         return stale
     return replace(stale, outdated=tuple(mark.helper for mark in draft.marks if mark.leaks))
+
+
+def _only_quotes_fields(draft: Draft) -> bool:
+    """As "group with `by {tag}`" does, and "the query is `{query}`" does not."""
+    if not draft.message.unfilled:
+        return False
+    for line in draft.variant.flat.splitlines():
+        for index, stretch in enumerate(line.split("`")):
+            is_code = index % 2 == 1
+            if VARYING in stretch and (not is_code or stretch == VARYING):
+                return False
+    return True
 
 
 def _role_in(written: Text) -> str:

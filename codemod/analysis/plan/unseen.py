@@ -6,7 +6,7 @@ from codemod.analysis.template import Hole, Text, Weight, holes, sample
 from codemod.analysis.trace.names import sounds_long
 
 _FEW_WORDS = 40  # characters
-_ADVICE = "if it varies, pass --traffic, or --marker with the heading of the part that does"
+ADVICE = "if it varies, pass --traffic, or --marker with the heading of the part that does"
 
 
 def template_in(text: Text) -> Hole | None:
@@ -35,4 +35,4 @@ def prompt_in(text: Text) -> Hole | None:
 def needs_marker(hole: Hole) -> Decision:
     evidence = "has no source in sight" if hole.assumed else hole.evidence
     reason = f"`{hole.name}` {evidence}, so source does not show where static text ends"
-    return Decision(Status.NEEDS_MARKER, reason, _ADVICE, unseen=hole)
+    return Decision(Status.NEEDS_MARKER, reason, ADVICE, unseen=hole)
