@@ -9,6 +9,7 @@ from codemod.analysis.sites import Cause, Verdict
 from codemod.analysis.template import Hole, Marked, Text, Weight, sample
 from codemod.analysis.trace import (
     binding,
+    builders,
     clock,
     containers,
     files,
@@ -17,6 +18,7 @@ from codemod.analysis.trace import (
     loaders,
     lookup,
     objects,
+    rows,
     strings,
     verdicts,
 )
@@ -101,9 +103,11 @@ def _result(call: Call) -> Value:
                 return apply(objects.inherited(t, cls, name, receiver), call)
         case ast.Attribute(value=owner, attr=name):
             get = t.lazy(owner, frame).get
-            if name in _ON_VALUES:
-                return _method_call(get(), name, call)
-            return _method_call(t.shallow(get), name, call)
+            receiver = get() if name in _ON_VALUES else t.shallow(get)
+            filled = builders.as_filled(t, receiver, name, owner, frame)
+            if filled is receiver:
+                return _method_call(receiver, name, call)
+            return containers.without_anchors(_method_call(filled, name, call))
     return apply(t.value(node.func, frame), call)
 
 
@@ -153,6 +157,9 @@ def _table_method(table: Table, name: str, call: Call) -> Value:
 def _unknown_method(owner: Hole, name: str, call: Call) -> Value:
     if owner.cause is Cause.HOSTED:
         return strings.method(Text([owner]), "format", call)
+    own_rows = rows.of_a_tenant(owner, call)
+    if own_rows:
+        return own_rows
     if name in ("get", "pop"):
         return _looked_up(owner, call)
     if name in ("read_text", "read"):
@@ -261,7 +268,7 @@ def _library_call(callee: Outside, call: Call) -> Value:
     factory = call.value(None, "default_factory") if name in ("field", "Field") else None
     if factory:
         return apply(factory, replace(call, arguments=Arguments()))
-    return library.result(callee, call)
+    return rows.of_a_tenant(None, call) or library.result(callee, call)
 
 
 def _with_arguments(function: Value, given: Arguments) -> Value:

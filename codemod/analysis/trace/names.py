@@ -150,6 +150,8 @@ def _meaning(name: str) -> Meaning | None:
         return FEW
     if found & {"id", "uuid"} and found & _OF_A_REQUEST:
         return _REQUEST_ID
+    if "id" in found and len(found) == 2 and found & _NAMED_IN_THE_SET_UP:
+        return FEW
     meanings = [meaning for meaning in _MEANINGS if meaning.words & found]
     while len(meanings) > 1 and meanings[0] in _OFTEN_QUALIFY and _ends_in_data(name):
         del meanings[0]
@@ -172,6 +174,11 @@ def segments(node: ast.AST) -> tuple[str, ...]:
     match node:
         case ast.Name():
             return (node.id,)
+        case (
+            ast.Attribute(value=ast.Name(id=table), attr="query")
+            | ast.Call(func=ast.Attribute(attr="query"), args=[ast.Name(id=table)])
+        ) if weight_as_a_tenants_table(table):
+            return (table,)  # this `query` is the database's, and no user's
         case ast.Attribute():
             return (*segments(node.value), node.attr)
         case ast.Subscript(slice=ast.Constant(value=str(key))):
@@ -236,6 +243,22 @@ def sounds_long(names: tuple[str, ...]) -> bool:
     return bool(names) and (_meaning(names[-1]) is PROMPT or "prompt" in words(names[-1]))
 
 
+@lru_cache(maxsize=1024)
+def weight_as_a_tenants_table(name: str) -> Weight | None:
+    """The last word tells: a `Shop` and a `ShopFaq` are its own, and a `ShopOrder` is not."""
+    parts = _WORD.findall(name)
+    if not name[:1].isupper() or not parts:
+        return None
+    if any(meaning and meaning.cause for meaning in map(_meaning, parts)):
+        return None
+    last = words(parts[-1])
+    if last & (OWNER.words | _NAMED_IN_THE_SET_UP - {"model"}):
+        return Weight.NAMED
+    if "faq" in last or (last | {f"{word}s" for word in last}) & OFFER.words:
+        return Weight.DERIVED
+    return None
+
+
 def is_data(node: ast.expr) -> bool:
     """Like `row["content"]` or `registry.tools`: hardly where a prompt is kept."""
     match node:
@@ -270,6 +293,9 @@ def _overrules(meaning: Meaning, hole: Hole, names: tuple[str, ...]) -> bool:
     if hole.cause is Cause.RECORD and meaning is OFFER:
         return True  # `menu = [dict(row) for row in cursor]`
     is_part = len(names) > 1 and not hole.unsized
+    says_nothing = _meaning(names[-1]) is None and meaning is not _OF_A_RUN
+    if is_part and hole.cause is Cause.TENANT and says_nothing:
+        return False  # in `row.title`, the name `row` has had its say, and `title` has none
     if is_part and hole.assumed and hole.verdict.static and meaning.cause:
         return True
     return meaning.weight > hole.weight

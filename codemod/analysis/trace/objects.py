@@ -112,6 +112,8 @@ def _get(t: Tracing, getter: Function) -> Value:
 
 def _of_instance(t: Tracing, instance: Instance, name: str) -> Value:
     """What the attribute starts as, and all that methods and other code later put there."""
+    if name in instance.held:
+        return instance.held[name]
 
     def compute() -> Value:
         first = _assigned(t, instance, name, NOTHING, set_up=True)

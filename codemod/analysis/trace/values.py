@@ -120,6 +120,7 @@ class Instance:
     arguments: Arguments | None = None  # None for any instance of the class
     node: ast.expr | None = None
     frames: dict[ast.AST, Frame] = field(default_factory=dict)
+    held: Mapping[str, Value] = field(default_factory=dict)  # attributes known at one moment
 
 
 @dataclass(frozen=True, slots=True)
