@@ -66,3 +66,9 @@ def test_other_rows_and_searches_change(saved, query):
 def test_a_bot_that_is_fetched_by_its_id_is_part_of_the_set_up(saved):
     source = reading("[]\nbot = store.load(bot_id)").replace("{found}", "{bot.title}")
     assert saved(source).left_alone() == ["ok"]
+
+
+def test_a_part_of_the_settings_stays_static_under_a_users_name(saved):
+    inside = 'user_words = config["greeting"]'
+    app = saved(sending(r'f"{RULES}\n{user_words}"', inside=inside, parameters="config"))
+    assert app.left_alone() == ["ok"]

@@ -293,8 +293,8 @@ def _overrules(meaning: Meaning, hole: Hole, names: tuple[str, ...]) -> bool:
     if hole.cause is Cause.RECORD and meaning is OFFER:
         return True  # `menu = [dict(row) for row in cursor]`
     is_part = len(names) > 1 and not hole.unsized
-    says_nothing = _meaning(names[-1]) is None and meaning is not _OF_A_RUN
-    if is_part and hole.cause is Cause.TENANT and says_nothing:
+    is_the_owners = meaning.cause and _meaning(names[-1]) is None and meaning is not _OF_A_RUN
+    if is_part and hole.cause is Cause.TENANT and is_the_owners:
         return False  # in `row.title`, the name `row` has had its say, and `title` has none
     if is_part and hole.assumed and hole.verdict.static and meaning.cause:
         return True
