@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from codemod.analysis.modules import Def, variable_of
+from codemod.analysis.modules import Def, last_name, variable_of
 from codemod.analysis.trace import binding, branches, containers
 from codemod.analysis.trace.changes import Change
 from codemod.analysis.trace.classes import body
@@ -64,7 +64,7 @@ def _methods(cls: ast.ClassDef) -> dict[str, Def]:
 
 @lru_cache(maxsize=4096)
 def _collections_read_by(cls: ast.ClassDef, method: str) -> tuple[str, ...]:
-    """The attributes that start as a list, a dict or "", and that the method's own body reads."""
+    """The attributes that start as a list, a dict or "", and of which the method makes text."""
     methods = _methods(cls)
     if "__init__" not in methods or method not in methods:
         return ()
@@ -72,7 +72,7 @@ def _collections_read_by(cls: ast.ClassDef, method: str) -> tuple[str, ...]:
     for statement in methods["__init__"].body:
         match statement:
             case ast.Assign([target], start) | ast.AnnAssign(target, _, start):
-                if isinstance(target, ast.Attribute) and _is_a_start(start):
+                if isinstance(target, ast.Attribute) and _makes_text(start, methods[method]):
                     collections.append(target.attr)
     if not collections:
         return ()
@@ -80,10 +80,13 @@ def _collections_read_by(cls: ast.ClassDef, method: str) -> tuple[str, ...]:
     return tuple(name for name in collections if f"self.{name}" in read)
 
 
-def _is_a_start(node: ast.expr | None) -> bool:
-    match node:
-        case ast.List() | ast.Dict(keys=[]) | ast.Constant(value=""):
+def _makes_text(start: ast.expr | None, reader: Def) -> bool:
+    """A list of messages is traced message by message, so its builder needs no replay."""
+    match start:
+        case ast.Constant(value=""):
             return True
+        case ast.List() | ast.Dict(keys=[]):
+            return any(last_name(node) == "join" for node in ast.walk(reader))
     return False
 
 
