@@ -105,3 +105,16 @@ def test_a_yaml_file_that_unfolds_without_end_is_read_quickly(saved):
         "a.yml": f"a0: &a0 [*a0]\n{levels}",
     }
     assert saved(files).left_alone() == ["needs-marker"]
+
+
+def test_a_prompt_that_is_sent_bare_or_in_a_block_counts_once_towards_the_limit(saved, monkeypatch):
+    monkeypatch.setattr("codemod.analysis.template.MAX_PARTS", 150)
+    above = """
+    def content_of(prompt, images):
+        if not images:
+            return prompt
+        return [{"type": "text", "text": prompt}, *images]
+    """
+    inside = 'prompt = f"{RULES}' + r"\nQuestion: {question}" * 25 + '"'
+    source = sending("content_of(prompt, images)", above, inside, "user", "question, images")
+    assert saved(source).statuses() == ["needs-breakpoint"]

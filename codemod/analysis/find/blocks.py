@@ -15,6 +15,7 @@ from codemod.analysis.trace.values import (
     can_be,
     each,
     exact,
+    one_of,
     options,
 )
 
@@ -51,7 +52,12 @@ def text(t: Tracer, content: Value) -> Text:
             return Hole("content")
         return _joined(texts)
 
-    return t.spell(each(content, joined), "content")
+    whole = t.spell(each(content, joined), "content")
+    strings = [option for option in options(content) if isinstance(option, Text)]
+    if strings and whole.size == 1 and whole.worst and whole.worst.untraced:
+        # A wrapper that sends its prompts bare or in a block has each of them twice.
+        return t.spell(one_of(strings), "content")
+    return whole
 
 
 def described(t: Tracer, content: Value) -> Blocks:
