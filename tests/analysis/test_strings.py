@@ -171,3 +171,9 @@ def test_the_prompt_is_not_reprinted(saved):
     before = app.text().splitlines()
     app.migrate()
     assert len([line for line in app.text().splitlines() if line not in before]) <= 5
+
+
+def test_a_slice_of_no_text_is_no_long_text(saved):
+    inside = 'rules = ""[: len(question)]'
+    app = saved(sending(r'f"Be brief. {rules}\nQuestion: {question}"', inside=inside, role="user"))
+    assert app.left_alone(breakpoints=True) == ["ok"]

@@ -156,6 +156,8 @@ def _sliced(t: Tracing, bounds: ast.Slice, frame: Frame, name: str, owner: Value
         return t.value(written, frame)
 
     from_start = bounds.lower is None
+    if isinstance(owner, Text) and owner.exact == "":
+        return owner.bare  # as a hole, its name could make it a text of unknown size
     if isinstance(owner, Text) and bounds.step is None:
         known = exactly.sliced(owner, bound(bounds.lower), bound(bounds.upper))
         if known is not None:
