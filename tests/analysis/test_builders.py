@@ -50,6 +50,7 @@ ASKED = 'section("Question", question)'
         (f"b = Builder()\nb.add(RULES)\nb.{ASKED}", "b.build()"),
         (f"b = Builder().add(RULES)\nif question:\n    b.{ASKED}", "b.build()"),
         (f"b = started()\nb.{ASKED}\ntext = b.build()\nb.add(STYLE)", "text"),
+        (f"b = started()\nfor _ in range(2):\n    b.{ASKED}", "b.build()"),
         ('n = Notes()\nn.line(RULES)\nn.line("Question: " + question)', "n.render()"),
     ],
 )
