@@ -145,8 +145,9 @@ class _Replay:
     def _of_variable(self, use: ast.Name, frame: Frame) -> Value:
         if not isinstance(frame.node, Def):
             raise _OutOfSight  # any function can add to a global
-        for node in frame.node.body:
-            if isinstance(node, Def) and frame.module.has_word(node, use.id):
+        for node in frame.module.named(use.id):
+            scope = frame.module.scope_around(node)
+            if isinstance(scope, Def) and frame.node in frame.module.ancestors(scope):
                 raise _OutOfSight  # and so can an inner function
         assignment = _only_assignment(use.id, frame)
         block = getattr(frame.module.parents[assignment], "body", [])
