@@ -3,7 +3,9 @@
 import pytest
 
 from codemod.analysis.trace import helpers
+from codemod.migration import plan_migration
 from codemod.runtime.prompt_layout import messages_of
+from codemod.workspace import open_workspace
 from tests.support.programs import (
     MIXED,
     QUESTIONS,
@@ -190,3 +192,29 @@ def test_an_edit_that_waits_for_a_flag_is_tried_once_the_flag_is_given(tmp_path,
     migration = app.plan(breakpoints=True)
     assert [site.status for site in migration.analysis.sites] == ["manual"]
     assert migration.files == {}
+
+
+LONG_FILE = "\n" * 200
+PYTHON_2 = "\ndef old():\n    print 'hello'\n" + LONG_FILE
+RELAY = program("""
+    def relay(system):
+        return client.responses.create(model="m", instructions=system)
+""")
+ASKING = program(f"from llm import relay\ndef answer(question):\n    return relay({MIXED})\n")
+LEFT_OPEN = (
+    '\ndef old():\n    """Why.\n\ndef new():\n    SystemMessage(x)\n    """Why."""' + LONG_FILE
+)
+
+
+@pytest.mark.parametrize(
+    ("broken", "fault"),
+    [("app.py", PYTHON_2), ("llm.py", PYTHON_2), ("llm.py", LEFT_OPEN)],
+    ids=["the prompt's", "the send's", "an open string"],
+)
+def test_no_edit_rests_on_a_long_file_with_a_fault_elsewhere(tmp_path, broken, fault):
+    files = {"app.py": ASKING, "llm.py": RELAY}
+    files[broken] += fault
+    migration = plan_migration(*open_workspace([Program(tmp_path, files).root]))
+    assert migration.files == {}
+    assert [error.path for error in migration.errors] == [broken]
+    assert "manual" not in [site.status for site in migration.analysis.sites]

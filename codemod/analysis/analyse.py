@@ -14,7 +14,7 @@ from codemod.analysis.plan.draft import Draft
 from codemod.analysis.plan.planner import Planner
 from codemod.analysis.plan.results import plan_sites
 from codemod.analysis.project import Project
-from codemod.analysis.sites import Analysis, Opening, Place, Send
+from codemod.analysis.sites import Analysis, Opening, Place, Send, Status
 from codemod.analysis.trace.memo import MAX_DEPTH
 from codemod.analysis.trace.tracer import Tracer
 from codemod.errors import UserError
@@ -22,6 +22,7 @@ from codemod.settings import Settings
 from codemod.source.tree import Tree
 
 _FRAMES_PER_EXPRESSION = 40
+_ADVISED = (Status.FIXABLE, Status.NEEDS_BREAKPOINT, Status.REORDER, Status.MANUAL)
 Progress = Callable[[int, int], None]
 Drafts = dict[FoundMessage, list[Draft]]
 
@@ -45,6 +46,26 @@ def analyse(
     progress: Progress = lambda done, total: None,
 ) -> ProjectAnalysis:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_EXPRESSION))
+    while True:
+        analysis = _analysed(tree, settings, openings, progress)
+        # Files are parsed only as far as needed, but nothing is advised that rests on a broken one.
+        parsed = [tree.parse(path) for path in _files_behind_advice(analysis)]
+        if all(parsed):
+            return analysis
+
+
+def _files_behind_advice(analysis: ProjectAnalysis) -> list[str]:
+    places: list[Place] = []
+    for site in analysis.sites:
+        if site.status in _ADVISED:
+            places += [site.place, *site.origins, *(send.place for send in site.sends)]
+    paths = sorted({place.path for place in places})
+    return [module.path for module in analysis.tracer.project.modules(paths)]
+
+
+def _analysed(
+    tree: Tree, settings: Settings, openings: Sequence[Opening], progress: Progress
+) -> ProjectAnalysis:
     t = Tracer(Project(tree), settings)
     t.project.check_encodings()
     sends = Sends(t)

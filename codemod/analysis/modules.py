@@ -131,17 +131,14 @@ class Scope:
             parent = pending.pop()
             for child in children(parent):
                 parents[child] = parent
-                kind = type(child)
-                if kind is ast.Constant or kind is ast.Lambda:
-                    continue
                 if type(child) is ast.Name:
                     self._note_name(child)
-                elif kind in _NOTABLE:
+                elif type(child) in _NOTABLE:
                     self._note(child)
                     pending.append(child)
                 elif isinstance(child, _DEFINITIONS):
                     self._bind(child.name, child)
-                else:
+                elif type(child) not in (ast.Constant, ast.Lambda):
                     pending.append(child)
 
     def _note_name(self, node: ast.Name) -> None:
@@ -292,11 +289,12 @@ class Module:
         """Those that assign `self.name`, or add to it."""
         if (cls, name) not in self._changers:
             found = self._changers[cls, name] = []
-            source = self.file.lines(*_lines_of(cls))
-            if name.encode() in source:
-                for method in _statements_on(cls.body, self.lines_with(name, Written.ATTRIBUTE)):
-                    if isinstance(method, Def) and f"self.{name}" in self.scope(method).touches:
-                        found.append(method)
+            start, end = self.file.offsets_of_lines(*_lines_of(cls))
+            uses = search.uses_of(name.encode(), Written.ATTRIBUTE, self.file.utf8[start:end])
+            lines = self.file.lines_at(start + offset for offset in uses)
+            for method in _statements_on(cls.body, lines):
+                if isinstance(method, Def) and f"self.{name}" in self.scope(method).touches:
+                    found.append(method)
         return self._changers[cls, name]
 
     def in_string(self, node: ast.AST) -> bool:
@@ -341,7 +339,7 @@ class Module:
 
     @cached_property
     def declared_global(self) -> frozenset[str]:
-        """The words that follow a `global`. Few others are among them."""
+        """At least the names in its `global` statements."""
         found = b" ".join(_GLOBAL.findall(self.file.utf8))
         return frozenset(re.findall(r"\w+", found.decode()))
 
@@ -403,7 +401,9 @@ class Module:
         return self._near[words]
 
     def nodes_on(
-        self, wanted: Iterable[int], is_worth_parsing: Callable[[Deferred], bool] = bool
+        self,
+        wanted: Iterable[int],
+        is_worth_parsing: Callable[[Deferred], bool] = lambda definition: True,
     ) -> list[ast.AST]:
         """Every node that spans one of these lines, each before its children."""
         found: list[ast.AST] = []

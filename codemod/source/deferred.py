@@ -1,7 +1,7 @@
 """A syntax tree whose functions and classes are parsed when they are first looked into.
 
-Tracing opens most files of a project for one or two of their functions. The tree is the one that
-`ast.parse` gives, so no other code needs to know: see `tests/source/test_deferred.py`.
+Tracing opens most files of a project for one or two of their functions. Reading any field gives
+what `ast.parse` would have, so only a search that wants to spare the parsing has to know.
 """
 
 import ast
@@ -57,7 +57,7 @@ _KINDS = {
     b"async": _deferred(ast.AsyncFunctionDef),
     b"class": _deferred(ast.ClassDef),
 }
-_UNKNOWN = {
+_STAND_INS = {
     b"def": "def {}(*given, **named): return unknown(given, named)",
     b"async": "async def {}(*given, **named): return unknown(given, named)",
     b"class": "class {}(unknown): pass",
@@ -139,15 +139,22 @@ class Reader:
         return node
 
     def _from_whole_file(self, definition: Definition) -> ast.stmt:
-        """If the file has a fault, a definition of which nothing is known."""
+        """Where the file has a fault, this is a stand-in that gives an unknown value."""
+        if definition.line in self._all_definitions:
+            return self._all_definitions[definition.line]
+        text = definition.indent.decode() + _STAND_INS[definition.keyword].format(definition.name)
+        return _statement(text, definition)
+
+    @cached_property
+    def _all_definitions(self) -> dict[int, ast.stmt]:
+        """By their lines, from the file parsed at once. None of them, if it has a fault."""
         try:
-            for node in descendants(parse(self.source.decode())):
-                if isinstance(node, ast.stmt) and node.lineno == definition.line:
-                    return node
+            nodes = descendants(parse(self.source.decode()))
         except SyntaxError as error:
             self._on_error(error)
-        text = definition.indent.decode() + _UNKNOWN[definition.keyword].format(definition.name)
-        return _statement(text, definition)
+            return {}
+        kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+        return {node.lineno: node for node in nodes if isinstance(node, kinds)}
 
 
 def complete(node: ast.Module | ast.ClassDef) -> None:

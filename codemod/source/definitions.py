@@ -44,7 +44,10 @@ def can_be_split(source: bytes) -> bool:
     """A form feed resets a line's indent, and a lone return ends a line."""
     if b"\f" in source or (b"\r" in source and _LONE_RETURN.search(source)):
         return False
-    return not any(_nests(quotes, source) for quotes in (b'"""', b"'''"))
+    for quotes in (b'"""', b"'''"):
+        if source.count(quotes) % 2 or _nests(quotes, source):  # one may be left open
+            return False
+    return True
 
 
 def _nests(quotes: bytes, source: bytes) -> bool:

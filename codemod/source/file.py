@@ -74,9 +74,9 @@ class SourceFile:
         """The number of the line that holds each of these offsets into `utf8`."""
         return [bisect_right(self._utf8_starts, offset) for offset in offsets]
 
-    def lines(self, first: int, last: int) -> bytes:
-        """These lines and all between them, in UTF-8."""
-        return self.utf8[self._utf8_starts[first - 1] : self._utf8_starts[last]]
+    def offsets_of_lines(self, first: int, last: int) -> tuple[int, int]:
+        """Where they start and end in `utf8`."""
+        return self._utf8_starts[first - 1], self._utf8_starts[last]
 
     @cached_property
     def _utf8_starts(self) -> Sequence[int]:

@@ -16,13 +16,21 @@ STRING = (
 _FORMATTED = rf"(?:(?<=[fFtT])|(?<=[fFtT][rR]))(?:{STRING})"
 _CODE = re.compile(rf"""((?:[^"'\#]++|{_FORMATTED})*+)(?:{STRING}|\#[^\r\n]*+|["']|\Z)""".encode())
 
+# The words between two strings are taken along: they can be a prefix, or part of an f-string.
+_STRINGS = re.compile(
+    rf"""[^"'\#]*+(?:((?:(?:{STRING})(?:[\w\s\\]|\#[^\n]*+)*+)++)|\#[^\n]*+|["']|\Z)""".encode()
+)
+_ABOVE_A_DOCSTRING = re.compile(rb"(?:\)|->[^\n]*|class [^\n]*):\s*\n\s*\Z")
+
 _LETTER = r"[\w\x80-\xff]"
 _GAP = r"(?:[\s\\]|\#[^\r\n]*+)*+"  # between two tokens
 _CLOSED = r"(?:[\s\\)]|\#[^\r\n]*+)*+"  # the same, behind an expression that may be in brackets
 _EQUALS = r"=(?!=|\s*[}!:])"  # not a comparison, and not that of `f"{name=}"`
-_ASSIGNS = r"(?::[^\n=]*+=(?!=)|[-+*/%@&|^<>]*+=(?!=))"
+_ASSIGNS = r"(?::[^\n=]*+(?:=(?!=)|(?<=[(\[,])|(?<=[(\[,]\r))|[-+*/%@&|^<>]*+=(?!=))"
 _QUOTES = r"""["']++"""
 _NOT_DEFINED = r"(?<!\bdef )"
+_NOT_UNDER_A_KEY = r"""(?<!["']: ["'])"""  # as in `{"role": "user", ...}`
+_MAY_FOLLOW_A_DOT = r"(?<=[.\s])(?<![^.\s] )"  # behind a dot or white space, but not as in `a, b`
 
 
 def _word(before: str = "", after: str = "") -> re.Pattern[bytes]:
@@ -36,15 +44,15 @@ class Written(Enum):
     ANYHOW = _word()
     READ = _word(_NOT_DEFINED, rf"(?![ \t]*{_EQUALS})")  # not `name = 1` or `f(name=1)`
     WHOLE_VALUE = _word(_NOT_DEFINED, rf"(?![ \t]*(?:{_EQUALS}|\.))")  # nor `name.part`
-    ATTRIBUTE = _word(r"(?<=[.\s])(?<![^.\s] )")  # `owner.name`
+    ATTRIBUTE = _word(_MAY_FOLLOW_A_DOT)  # `owner.name`
     OWNER = _word(after=rf"{_CLOSED}\.")  # `name.part`
-    OWNER_OR_INDEXED = _word(after=rf"{_CLOSED}[.\[]")
-    CALLED = _word(_NOT_DEFINED, rf"{_CLOSED}\(")
-    KEYWORD = _word(r"(?<!\.)", rf"{_GAP}=(?!=)")
+    OWNER_OR_INDEXED = _word(after=rf"{_CLOSED}[.\[]")  # or `name[key]`
+    CALLED = _word(_NOT_DEFINED, rf"{_CLOSED}\(")  # `name(...)`
+    KEYWORD = _word(r"(?<!\.)", rf"{_GAP}=(?!=)")  # `f(name=1)`
     # In quotes:
     KEY = _word(after=rf"{_QUOTES}{_CLOSED}:")  # `{"name": 1}`
     ASSIGNED_ITEM = _word(after=rf"{_QUOTES}{_CLOSED}\]{_CLOSED}{_ASSIGNS}")  # `x["name"] = 1`
-    LISTED = _word(r"""(?<!["']: ["'])""", rf"{_QUOTES}{_CLOSED},")  # `("name", 1)`
+    LISTED = _word(_NOT_UNDER_A_KEY, rf"{_QUOTES}{_CLOSED},")  # `("name", 1)`
 
 
 # `anything.name = value`, also with `+=` or an annotation; not `self.name`.
@@ -85,6 +93,19 @@ def stores_of(attribute: bytes, source: bytes) -> Iterator[int]:
         store = _STORE.match(source, dot) if dot >= 0 else None
         if store and store.span(1) == (offset, offset + len(attribute)):
             yield offset
+
+
+def may_hold_a_string_of(length: int, source: bytes) -> bool:
+    """Other than a docstring. Strings that stand side by side are one."""
+    if len(source) < length or max(map(len, _STRINGS.findall(source)), default=0) < length:
+        return False
+    for found in _STRINGS.finditer(source):
+        start, end = found.span(1)
+        if end - start >= length and not _ABOVE_A_DOCSTRING.search(
+            source, max(start - 99, 0), start
+        ):
+            return True
+    return False
 
 
 def code_of(source: bytes) -> bytes:

@@ -7,12 +7,15 @@ import warnings
 from codemod.source.nodes import children
 
 MAX_DEPTH = 2000  # Python 3.11 itself stops compiling at about 3,000
+_CHEAP_EMPTY_LINES = 500  # in front of a text, that cost as much as renumbering one of its lines
 
 
 def parse(text: str, first_line: int = 1) -> ast.Module:
     """Raises SyntaxError, whatever is wrong."""
     if "\0" in text:
         raise SyntaxError("it has null bytes; if it is UTF-16, save it as UTF-8")
+    if first_line > _CHEAP_EMPTY_LINES * (text.count("\n") + 1):
+        return ast.increment_lineno(parse(text), first_line - 1)
     try:
         with warnings.catch_warnings(action="ignore"):
             module = _parse("\n" * (first_line - 1) + text)

@@ -69,7 +69,10 @@ class Tree:
         return self._parsed[path]
 
     def skim(self, path: str) -> SourceFile | None:
-        """The same file, but a function is parsed only once it is looked into."""
+        """The same file, but a function is parsed only once it is looked into.
+
+        A fault in one shows only then, and from then on this gives None too.
+        """
         if self._base and path not in self._data:
             return self._base.skim(path)
         if path not in self._parsed:

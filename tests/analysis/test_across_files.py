@@ -279,11 +279,41 @@ class Asking(BASES):
         ("Sending", "", True),
         ("Base", "", False),
         ("Base", "class Both(Asking, Sending): pass", True),
-        ("", "class Both(Asking, Sending): pass", True),
+        ("", "Both = type('Both', (Asking, Sending), {})", True),
+        ("load('base')", "", True),
     ],
-    ids=["a base", "a sibling", "a diamond", "a mixin"],
+    ids=["a base", "a sibling", "a diamond", "a mixin", "a base that is out of sight"],
 )
 def test_a_call_through_super_reaches_only_what_can_come_after(saved, bases, more, is_reached):
     source = program(DESKS.replace("BASES", bases) + more)
     sites = saved(source).analyse().sites
     assert any(site.role == "system" and site.static_tokens for site in sites) == is_reached
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "SENDERS[vendor](model, TEXT)",
+        "SENDERS.get(vendor, ask)(model, TEXT)",
+        "send = SENDERS.get(vendor)\n    send(model, TEXT)",
+        "send = {'openai': ask}[vendor]\n    send(model, TEXT)",
+    ],
+)
+def test_a_function_that_is_picked_from_a_dict_has_that_caller(saved, call):
+    source = f"{ASK}\nSENDERS = {{'openai': ask}}\ndef answer(model, vendor, question):\n    {call}"
+    site = saved(source.replace("TEXT", MIXED)).site()
+    assert (site.role, site.status) == ("system", "fixable")
+
+
+def test_so_has_a_method(saved):
+    source = program(f"""
+    class Desk:
+        def ask(self, text):
+            client.responses.create(model="m", instructions=text)
+
+        def answer(self, vendor, question):
+            send = {{"openai": self.ask}}[vendor]
+            send({MIXED})
+    """)
+    site = saved(source).site()
+    assert (site.role, site.status) == ("system", "fixable")

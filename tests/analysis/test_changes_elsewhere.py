@@ -114,6 +114,12 @@ def test_so_does_an_entry_of_a_loaded_global_that_a_function_sets(tmp_path):
     assert Program(tmp_path, source).statuses() != ["ok"]
 
 
+def test_so_does_a_global_buffer_that_a_function_writes_to(tmp_path):
+    above = "import io\nLOG = io.StringIO()\ndef note(question):\n    LOG.write(question)\n"
+    source = sending("RULES + '\\nSo far: ' + LOG.getvalue()", above)
+    assert "fixable" in Program(tmp_path, source).statuses()
+
+
 def test_so_does_a_global_that_another_module_sets(tmp_path):
     source = program("""
     import state

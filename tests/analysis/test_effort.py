@@ -51,6 +51,12 @@ def test_the_prompt_itself_is_no_side_value(tmp_path, content):
     assert Program(tmp_path, source).statuses() == ["fixable"]
 
 
+def test_nor_are_parts_from_which_the_blank_ones_are_dropped(tmp_path):
+    inside = "parts = [RULES, 'Sources: ' + search(question)]"
+    source = sending("'\\n'.join(part for part in parts if part)", maze(), inside)
+    assert Program(tmp_path, source).statuses() == ["fixable"]
+
+
 def test_a_function_without_arguments_is_evaluated_once(tmp_path):
     def program(calls):
         above = maze(3) + "def opening():\n    return search('x')\n"
@@ -163,8 +169,8 @@ def test_a_message_that_only_passes_on_a_role_is_not_traced(tmp_path):
 
 def test_a_function_that_nothing_leads_to_is_not_parsed(tmp_path):
     other = "def other():\n    'Gives the role, content and completions.'\n" + "    pass\n" * 200
-    analysis = Program(tmp_path, sending(MIXED, other)).analyse()
-    assert [site.status for site in analysis.sites] == ["fixable"]
+    analysis = Program(tmp_path, sending("RULES", other)).analyse()
+    assert [site.static_tokens > 1000 for site in analysis.sites] == [True]
     body = analysis.tracer.project.module("app.py").file.tree.body
     assert [node.name for node in body if isinstance(node, Deferred)] == ["other"]
 
@@ -188,9 +194,16 @@ def test_a_branch_that_the_callers_constant_rules_out_is_not_taken(tmp_path, tes
     assert ("fixable" in statuses) == taken
 
 
-def test_an_item_that_hides_a_constant_rules_out_no_branch(tmp_path):
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "return [pick(kind, question) for kind in question][0]",
+        "def change():\n        nonlocal kind\n        kind = 'long'\n    change()",
+        "match question:\n        case [kind, _]: pass",
+    ],
+    ids=["a comprehension", "nonlocal", "a case"],
+)
+def test_a_constant_that_is_bound_anew_rules_out_no_branch(tmp_path, inside):
     above = f"def pick(kind, question):\n    return {MIXED} if kind == 'long' else 'Hi.'\n"
-    above += (
-        "def relay(kind, question):\n    return [pick(kind, question) for kind in question][0]\n"
-    )
+    above += f"def relay(kind, question):\n    {inside}\n    return pick(kind, question)\n"
     assert "fixable" in Program(tmp_path, sending("relay('brief', question)", above)).statuses()

@@ -134,6 +134,20 @@ def test_a_way_that_ran_out_of_steps_without_the_text_is_followed_no_further(sav
     assert evaluations(8) == evaluations(1)
 
 
+PLAIN_LINES = "(" + "".join(f'\n"{line} "' for line in RULES.splitlines()) + '"Question: {q}")'
+
+
+@pytest.mark.parametrize("padding", ["", "\n" * 200], ids=["a short file", "a long file"])
+@pytest.mark.parametrize(
+    "text",
+    [f'{{"ask": {TEMPLATE}}}["ask"]', PLAIN_LINES, PLAIN_LINES.replace('"\n"', "\\\n")],
+    ids=["under a key", "with no line breaks", "continued"],
+)
+def test_each_way_to_write_a_long_string_is_found(saved, text, padding):
+    source = f"def prepare(question):\n    prompt = {text}\n    box.put(prompt.format(q=question))"
+    assert [site.status for site in loud(saved(app(source + padding)))] == ["needs-breakpoint"]
+
+
 def test_a_section_that_lands_behind_a_value_is_judged_there(saved):
     source = (
         'def section(question):\n    prompt = f"""«RULES»\nAsk: {question}"""\n    return prompt\n'

@@ -84,6 +84,10 @@ def test_any_mix_of_them(seed):
     assert_same_tree("".join(parts))
 
 
+def test_a_short_function_far_down():
+    assert_same_tree("\n" * 5000 + "class Desk:\n    def ask(self):\n        return f'{self}'")
+
+
 def test_real_source():
     for path in (Path(codemod.__file__).parent / "analysis" / "trace").glob("*.py"):
         assert_same_tree(path.read_text("utf-8"))

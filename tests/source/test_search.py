@@ -41,7 +41,15 @@ def test_a_use_is_found_however_it_is_spaced(written):
 
 
 @pytest.mark.parametrize(
-    "source", [b"x.ask=1", b"x . ask += 1", b"(x.ask) = 1", b"x.ask: int = 1", b"ask = x.ask = 1"]
+    "source",
+    [
+        b"x.ask=1",
+        b"x . ask += 1",
+        b"(x.ask) = 1",
+        b"x.ask: int = 1",
+        b"ask = x.ask = 1",
+        b"x.ask: list[\n    int\n] = 1",
+    ],
 )
 def test_a_store_from_outside(source):
     assert stored_attributes(source) == {b"ask"}

@@ -76,7 +76,7 @@ class Adapter:
     client: Callable[[Callee], Client | None]
     needs: tuple[str, ...] = ()  # a project that holds none of these words does not use it
     beside: tuple[str, ...] = ()  # and nor does a file that holds none of these
-    written: Mapping[str, Written] = field(default_factory=dict)  # names that matter only so
+    written: Mapping[str, Written] = field(default_factory=dict)  # where only one use counts
     prompts: Callable[[Callee, Found], Iterable[FoundMessage]] = _no_prompts  # that a send is given
     messages: Callable[[Tracer, Module], Iterable[FoundMessage]] = _no_messages  # made elsewhere
     message_words: tuple[str, ...] = ()  # one of these is in each file with such messages

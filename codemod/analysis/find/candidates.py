@@ -44,8 +44,8 @@ class Candidates:
                     if self._project.is_generated(path):
                         continue
                     wanted[path].append((adapter, name))
-                    if written is not Written.ANYHOW:
-                        continue
+                    if name in adapter.written:
+                        continue  # it counts under its own name only
                     for subclass in self._derived(path, name):
                         if subclass not in names:
                             names.append(subclass)

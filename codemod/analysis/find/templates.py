@@ -12,6 +12,7 @@ from codemod.analysis.template import Literal, Text
 from codemod.analysis.trace import files, names, placeholders, registry
 from codemod.source.deferred import Deferred
 from codemod.source.nodes import children
+from codemod.source.search import may_hold_a_string_of
 
 _NAMED_LIKE_A_PROMPT = frozenset({"prompt", "instruction", "system", "persona", "rubric", "llm"})
 _OPENING = 600  # characters
@@ -68,7 +69,7 @@ def long_strings(
     for path, data in project.sources.items():
         if paths is not None and path not in paths:
             continue
-        if path not in project.tree.targets or not _may_hold_a_long_string(data, least // 2):
+        if path not in project.tree.targets or not may_hold_a_string_of(least // 2, data):
             continue
         module = project.module(path)
         if module is None or project.is_generated(path):
@@ -78,36 +79,6 @@ def long_strings(
             is_long_prose = len(text) >= least and _is_plain_prose(text, around)
             if is_long_prose or reads_like_a_prompt(text, (*around, path)):
                 yield LongString(module, node, around)
-
-
-def _may_hold_a_long_string(data: bytes, least: int) -> bool:
-    """Only spares parsing a file. It must say yes to each way of writing a string."""
-    if len(data) < least:
-        return False
-    for quotes in (b'"""', b"'''"):
-        parts = data.split(quotes)
-        for index in range(1, len(parts)):
-            is_docstring = parts[index - 1].rstrip().endswith(b":") and parts[index][:1] != b"\\"
-            after_a_quote = index % 2 == 0
-            if len(parts[index]) >= least and not is_docstring and not after_a_quote:
-                return True
-    return data.count(b"\\n") >= least // 200 and _has_long_run(data, least)
-
-
-def _has_long_run(data: bytes, least: int) -> bool:
-    """Of one line, or of lines that each begin with a quote."""
-    run = 0
-    for line in data.splitlines():
-        if len(line) >= least:
-            return True
-        words = line.lstrip().lstrip(b"fr")
-        if words[:1] in (b'"', b"'"):
-            run += len(words)
-            if run >= least:
-                return True
-        elif words[:1] not in (b"", b"#"):
-            run = 0
-    return False
 
 
 def _long_nodes(module: Module, least: int) -> Iterator[ast.Constant | ast.JoinedStr]:
@@ -126,9 +97,10 @@ def _long_nodes(module: Module, least: int) -> Iterator[ast.Constant | ast.Joine
 
 def _may_hold_one(module: Module, node: ast.AST, least: int) -> bool:
     if isinstance(node, Deferred):
-        return _may_hold_a_long_string(node.source, least)
+        return may_hold_a_string_of(least, node.source)
     if isinstance(node, ast.stmt):
-        return len(module.file.lines(node.lineno, node.end_lineno or node.lineno)) >= least
+        start, end = module.file.offsets_of_lines(node.lineno, node.end_lineno or node.lineno)
+        return end - start >= least
     return True
 
 

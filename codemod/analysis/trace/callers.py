@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from codemod.analysis.modules import Def, Module, dotted
+from codemod.analysis.modules import Def, Module, dotted, last_name
 from codemod.analysis.template import Hole, gave_up
 from codemod.analysis.trace import binding, classes, containers, parameters, uses, verdicts
 from codemod.analysis.trace.names import label
@@ -172,8 +172,8 @@ class Callers:
         cls, has_receiver = self.owner(frame), self.receiver(frame) is not None
         for module, site in self._call_sites(node, frame):
             is_method_call = isinstance(site.callee, ast.Attribute)
-            if cls and not is_method_call:
-                continue
+            if cls and not is_method_call and last_name(site.callee) == node.name:
+                continue  # a function of the same name
             if site.callee is site.call.func and not binding.fits(node, site.call, has_receiver):
                 continue
             around = self._t.frame_around(module, site.call)
@@ -183,8 +183,9 @@ class Callers:
     def _may_run(self, site: CallSite, frame: Frame, node: Def, cls: Class | None) -> bool:
         """Can this call, of something with the function's name, be a call of the function?"""
         match site.callee, self.owner(frame):
-            case ast.Attribute(ast.Call(ast.Name("super"))), Class() as caller:
-                return cls is not None and self._may_come_after(caller, cls)
+            case ast.Attribute(ast.Call(ast.Name("super")), name), Class() as caller:
+                if self._inherits(caller, name):
+                    return cls is not None and self._may_come_after(caller, cls)
         is_known = False
         for option in self._callees(site.callee, frame):
             if isinstance(option, Function) and self._same(option, node, cls):
@@ -195,6 +196,11 @@ class Callers:
             return False
         # Where the receiver is not known, only the name and the keywords speak for it.
         return node.name not in _COMMON or any(keyword.arg for keyword in site.call.keywords)
+
+    def _inherits(self, cls: Class, name: str) -> bool:
+        """From a base that is in sight. Otherwise it may be mixed in with any class."""
+        bases = self._lineage(cls)[1:]
+        return any(name in classes.body(self._t, base).scope.bound for base in bases)
 
     def _may_come_after(self, caller: Class, cls: Class) -> bool:
         """Can `super()` lead there? To a base, or to another base of one of its subclasses."""
@@ -287,8 +293,7 @@ class Callers:
 
     def _call_sites(self, node: _Callable, frame: Frame) -> Iterator[tuple[Module, CallSite]]:
         for module, reference in self._references(node, frame):
-            site = uses.call_site(module, reference)
-            if site:
+            for site in uses.call_sites(module, reference):
                 yield module, site
 
     def _references(self, node: _Callable, frame: Frame) -> Iterator[tuple[Module, ast.expr]]:

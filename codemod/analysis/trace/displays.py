@@ -12,6 +12,7 @@ from codemod.analysis.template import Hole, Text, sample
 from codemod.analysis.trace import clock, containers, exactly, names, registry, verdicts
 from codemod.analysis.trace.containers import MANY
 from codemod.analysis.trace.names import label
+from codemod.analysis.trace.sides import drops_blanks
 from codemod.analysis.trace.tracing import Tracing
 from codemod.analysis.trace.values import (
     NONE,
@@ -75,7 +76,7 @@ def comprehension(
     source = t.value(first.iter, frame)
     unordered = isinstance(node, ast.SetComp) or containers.is_unordered(source)
     if len(node.generators) == 1:
-        if isinstance(source, Items) and _drops_blanks(node.elt, first):
+        if isinstance(source, Items) and drops_blanks(node):
             return replace(containers.filtered(source), unordered=unordered)
         known = containers.plain_items(source)
         if known is not None and len(known) <= _MAX_UNROLLED:
@@ -99,15 +100,6 @@ def _each_turn(
         # A filter may drop the first item, so no item is known to start the joined text.
         results.append(containers.without_anchors(value))
     return tuple(results)
-
-
-def _drops_blanks(result: ast.expr, loop: ast.comprehension) -> bool:
-    """`part for part in parts if part`"""
-    if not isinstance(loop.target, ast.Name) or not isinstance(result, ast.Name | ast.Call):
-        return False
-    name = loop.target.id
-    same = (name, f"{name}.strip()", f"{name} is not None", f"{name} and {name}.strip()")
-    return all(ast.unparse(node) in same for node in (result, *loop.ifs))
 
 
 def dict_comprehension(t: Tracing, node: ast.DictComp, frame: Frame) -> Table:

@@ -157,7 +157,7 @@ def _changed_later(t: Tracing, module: Module, variable: str, start: Value) -> l
     """What the module's functions make of a global."""
     if variable in module.declared_global:
         mentions = module.named(variable)
-    elif can_be(start, Table, Items, Hole):
+    elif can_be(start, Table, Items, Text, Hole):  # a StringIO is a text
         mentions = module.named(variable, Written.OWNER_OR_INDEXED)
     else:
         return []

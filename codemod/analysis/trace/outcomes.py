@@ -1,9 +1,11 @@
 """Which way a test goes, where it hangs on an argument that one call gives as a constant."""
 
 import ast
+from functools import lru_cache
 
 from codemod.analysis.trace.tracing import Tracing
 from codemod.analysis.trace.values import Const, Frame
+from codemod.source.nodes import descendants
 
 
 def of(t: Tracing, test: ast.expr, frame: Frame) -> bool | None:
@@ -14,7 +16,7 @@ def of(t: Tracing, test: ast.expr, frame: Frame) -> bool | None:
             if inner is not None:
                 return not inner
         case ast.BoolOp():
-            return _of_all(t, test, frame)
+            return _of_operands(t, test, frame)
         case ast.Name():
             given = _given(test.id, frame)
             if given:
@@ -30,7 +32,7 @@ def of(t: Tracing, test: ast.expr, frame: Frame) -> bool | None:
     return None
 
 
-def _of_all(t: Tracing, test: ast.BoolOp, frame: Frame) -> bool | None:
+def _of_operands(t: Tracing, test: ast.BoolOp, frame: Frame) -> bool | None:
     deciding = isinstance(test.op, ast.Or)  # one such operand is enough
     found = [of(t, operand, frame) for operand in test.values]
     if deciding in found:
@@ -56,16 +58,24 @@ def _given(name: str, frame: Frame) -> ast.Constant | None:
     if not frame.bindings or name not in frame.bindings or name in frame.scope.touches:
         return None
     argument = frame.bindings[name]
-    if argument.alternatives:  # from a `**` whose entry can be several things
+    if argument.alternatives or name in _bound_inside(frame.node):
         return None
     match argument.node, argument.frame:
         case ast.Constant() as constant, _:
             return constant
-        case ast.Name() as own, Frame() as caller if not _may_be_an_item(own, caller):
+        case ast.Name() as own, Frame() as caller:
             return _given(own.id, caller)  # the caller passes its own parameter on
     return None
 
 
-def _may_be_an_item(name: ast.Name, frame: Frame) -> bool:
-    """A comprehension's variable hides a parameter of the same name."""
-    return any(hasattr(around, "generators") for around in frame.module.ancestors(name))
+@lru_cache(maxsize=1024)
+def _bound_inside(function: ast.AST) -> frozenset[str | None]:
+    """Also by a comprehension, a `case` or an inner function, of which its scope knows nothing."""
+    found: set[str | None] = set()
+    for node in descendants(function):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()):
+                found.add(name)
+            case ast.MatchAs(name=name) | ast.MatchStar(name=name) | ast.MatchMapping(rest=name):
+                found.add(name)
+    return frozenset(found)

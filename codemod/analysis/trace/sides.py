@@ -26,6 +26,22 @@ def is_side_value(node: ast.expr, module: Module) -> bool:
     return not any(names.sounds_long((name,)) for name in (given_as, *own))
 
 
+def drops_blanks(node: ast.AST) -> bool:
+    """`part for part in parts if part`"""
+    match node:
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+            loop = node.generators[0]
+        case _:
+            return False
+    if len(node.generators) > 1 or not isinstance(loop.target, ast.Name):
+        return False
+    if not isinstance(node.elt, ast.Name | ast.Call):
+        return False
+    name = loop.target.id
+    same = (name, f"{name}.strip()", f"{name} is not None", f"{name} and {name}.strip()")
+    return all(ast.unparse(part) in same for part in (node.elt, *loop.ifs))
+
+
 def _given_as(node: ast.expr, module: Module) -> str | None:
     """The keyword or key that it stands under, or "". None where a prompt itself would stand."""
     parent = module.parents.get(node)
@@ -37,6 +53,8 @@ def _given_as(node: ast.expr, module: Module) -> str | None:
     if isinstance(parent, ast.keyword):
         return parent.arg
     if isinstance(parent, ForLoop) and parent.iter is node:
+        if drops_blanks(module.parents[parent]):
+            return None
         return ""
     if isinstance(parent, ast.Subscript) and parent.slice is node:
         return ""

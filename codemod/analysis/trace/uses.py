@@ -1,8 +1,10 @@
-"""The calls of a name in one file, from its syntax alone: direct, by an alias, or by a pool."""
+"""The calls of a name in one file, from its syntax alone: direct, by an alias, a dict or a pool."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 
 from codemod.analysis.modules import Module, last_name
 from codemod.source.search import Written
@@ -53,6 +55,40 @@ def references(module: Module, name: str) -> list[ast.Name | ast.Attribute]:
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 found.append(node)
     return found
+
+
+def call_sites(module: Module, reference: ast.expr) -> list[CallSite]:
+    """The call that it stands in, or those that pick it from a dict."""
+    site = call_site(module, reference)
+    if site:
+        return [site]
+    found = []
+    for callee in _picked_from_a_dict(module, reference):
+        site = call_site(module, callee)
+        if site:
+            found.append(site)
+    return found
+
+
+def _picked_from_a_dict(module: Module, reference: ast.expr) -> Iterator[ast.expr]:
+    """After `senders = {"a": f}`: `senders[key]`, and `send` after `send = senders.get(key)`."""
+    table = module.parents[reference]
+    if not isinstance(table, ast.Dict) or reference not in table.values:
+        return
+    for read in _reads_of(module, table):
+        match list(islice(module.ancestors(read), 2)):
+            case [ast.Subscript(value=owner) as entry, _] if owner is read:
+                yield from _reads_of(module, entry)
+            case [ast.Attribute(attr="get"), ast.Call() as entry]:
+                yield from _reads_of(module, entry)
+
+
+def _reads_of(module: Module, value: ast.expr) -> list[ast.expr]:
+    """The reads, in this file, of the name that it is assigned to. Or else the value itself."""
+    match module.parents[value]:
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target) if last_name(target):
+            return [*references(module, last_name(target))]
+    return [value]
 
 
 def call_site(module: Module, callee: ast.expr) -> CallSite | None:
