@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import product
 
@@ -129,7 +129,9 @@ class Text:
             else:
                 self._is_bare = False
         if self.size > MAX_PARTS:
-            self.worst = gave_up("the text", "has too many branches")
+            # So much text is a prompt, whatever it is named and in whichever role it is sent.
+            unseen = gave_up("the text", "has too many branches")
+            self.worst = replace(unseen, weight=Weight.TRACED, unseen_template=True)
             self.parts, self.size, self._is_bare = (self.worst,), 1, True
 
     def _add_options(self, either: Either) -> None:

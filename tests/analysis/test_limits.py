@@ -118,3 +118,11 @@ def test_a_prompt_that_is_sent_bare_or_in_a_block_counts_once_towards_the_limit(
     inside = 'prompt = f"{RULES}' + r"\nQuestion: {question}" * 25 + '"'
     source = sending("content_of(prompt, images)", above, inside, "user", "question, images")
     assert saved(source).statuses() == ["needs-breakpoint"]
+
+
+def test_a_user_message_with_too_many_branches_is_reported(saved, monkeypatch):
+    monkeypatch.setattr("codemod.analysis.template.MAX_PARTS", 20)
+    inside = "text = 'Hello.'\n" + "if question:\n    text += question\n" * 30
+    site = saved(sending("text", inside=inside, role="user")).site()
+    assert site.status == "needs-marker"
+    assert "too many branches" in site.reason

@@ -222,3 +222,38 @@ def test_a_site_says_what_it_assumes_from_a_name(saved, tail, status):
     assert (site.status, site.assumed) == (status, ("tenant",))
     assert "`tenant`" in said
     assert "nothing in it changes" not in said
+
+
+@pytest.mark.parametrize(
+    ("role", "behind", "status"),
+    [
+        ("user", "", "needs-breakpoint"),
+        ("user", ASKING, "needs-marker"),
+        ("system", "", "needs-marker"),
+    ],
+)
+def test_something_changes_in_the_last_user_message(saved, role, behind, status):
+    message = f'{{"role": "{role}", "content": RULES + "\\nThreats: " + listed()}}'
+    source = opening(f"from store import listed\nmessages = [{message}, {behind}]")
+    assert saved(source).statuses()[0] == status
+
+
+def test_a_custom_prompt_that_can_stand_in_for_the_default_is_part_of_the_set_up(saved):
+    content = "(custom_memory_prompt or RULES) + '\\nQuestion: ' + question"
+    source = sending(content, parameters="question, custom_memory_prompt=None")
+    sites = saved(source).analyse().sites
+    assert [site.status for site in sites if site.static_tokens > 1000] == ["fixable"]
+    assert all(site.template[0].verdict != "per-request" for site in sites)
+
+
+def test_no_work_by_hand_is_asked_for_a_prompt_that_only_a_name_shows_to_be_long(saved):
+    source = program("""
+    from store import load
+
+    def answer(question, earlier):
+        instructions = load()
+        text = instructions + "\\nQuestion: " + question
+        client.responses.create(model="m", instructions=text, previous_response_id=earlier)
+    """)
+    assert saved(source).statuses() == ["needs-marker"]
+    assert saved(source.replace("load()", "RULES")).statuses() == ["manual"]

@@ -52,6 +52,7 @@ class Later:
 
     system: tuple[Text, ...] = ()  # before any other message
     history: bool = False  # the turns of a conversation
+    turns: bool = False  # any message but a system message is seen to follow
     nothing: bool = False  # for certain, the request ends with system messages
 
 
@@ -118,7 +119,7 @@ def later(t: Tracer, message: FoundMessage, caller: ast.AST | None) -> Later:
         opening = False
         if neighbour.placeholder or _may_be_turns(item, neighbour):
             history = True
-    return Later(tuple(system), history, nothing=is_complete and opening)
+    return Later(tuple(system), history, turns=not opening, nothing=is_complete and opening)
 
 
 def _may_be_turns(item: Value | Spread, neighbour: _Neighbour) -> bool:

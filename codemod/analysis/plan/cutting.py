@@ -100,10 +100,14 @@ class Cutter:
                 return self._too_short(base)
             if own + behind < least:
                 return self._too_short(base)
-        if not certain:
+        if not certain and not (enough and self._is_the_question()):
             reason = f"{base.reason}, which {self.changing.evidence} and may never change"
             return replace(base, status=Status.NEEDS_MARKER, reason=reason, advice=_HINTS)
         return self._cut(replace(base, size_assumed=not enough))
+
+    def _is_the_question(self) -> bool:
+        """Something changes in the last user message, or each request would be the same."""
+        return self.is_user and not self.prompt.later().turns
 
     def _reason(self, static_tokens: int) -> str:
         return f"{size(static_tokens, self.unsized)}, then `{self.changing.name}`"

@@ -103,6 +103,7 @@ _MEANINGS = (
     ),
     _varying("row record item", Cause.RECORD, "the request's data", Weight.DERIVED),
 )
+_OF_THE_SET_UP = frozenset({"system", "custom", "default"})  # as in `custom_summary_prompt`
 _OF_A_PERSON = frozenset({"first", "last", "full", "nick", "push"})
 _KINDS_OF_PERSON = frozenset({"role", "type", "level"})
 _NAMED_IN_THE_SET_UP = frozenset({"agent", "assistant", "bot", "model"})
@@ -140,7 +141,7 @@ def words(name: str) -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def _meaning(name: str) -> Meaning | None:
     found = words(name)
-    if found & {"template", "tpl"} or {"system", "prompt"} <= found:
+    if found & {"template", "tpl"} or ("prompt" in found and found & _OF_THE_SET_UP):
         return PROMPT
     if "name" in found and found & _OF_A_PERSON:
         return _PERSON
