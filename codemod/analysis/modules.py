@@ -2,64 +2,24 @@
 
 import ast
 import re
-import sys
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from operator import attrgetter
 
+from codemod.analysis.scope import Scope
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import Def, ScopeNode, last_name, variable_of
 from codemod.source import search
 from codemod.source.deferred import Deferred
 from codemod.source.file import SourceFile
-from codemod.source.nodes import children, descendants
+from codemod.source.nodes import DEFINITIONS, children, descendants
 from codemod.source.search import Written
+from codemod.source.spans import children_near, lines_of, statements_on
 
-Def = ast.FunctionDef | ast.AsyncFunctionDef
-ScopeNode = ast.Module | ast.ClassDef | ast.Lambda | Def
-ForLoop = ast.For | ast.AsyncFor | ast.comprehension
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _Assignment = ast.Assign | ast.AugAssign | ast.AnnAssign
-_NOTABLE = frozenset(
-    {ast.Attribute, ast.Subscript, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr}
-    | {ast.ImportFrom, ast.alias, ast.Global, ast.Nonlocal, ast.Return, ast.Yield}
-)
-MUTATORS = frozenset(
-    {"append", "appendleft", "extend", "insert", "update", "setdefault", "write", "add"}
-)
 _MARK_WORDS = (b"_layout", b"static_", b"all_static", b"per_request", b"move_last", b"keep_whole")
 _GLOBAL = re.compile(rb"global\b((?:\\\r?\n|[^\n])*)")
 _HINT = re.compile(r"#\s*codemod:\s*(ignore|static|variable)\b(?!\s*\[)", re.IGNORECASE)
-
-
-def variable_of(node: ast.AST) -> str | None:
-    """`name` or `owner.name`: the things whose assignments we follow."""
-    if isinstance(node, ast.Name):
-        return node.id
-    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-        return f"{node.value.id}.{node.attr}"
-    return None
-
-
-def last_name(node: ast.AST) -> str:
-    if isinstance(node, ast.Attribute):
-        return node.attr
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-def dotted(node: ast.AST) -> str:
-    """`a.b.c`, less any start that is not a name."""
-    if isinstance(node, ast.Attribute):
-        return f"{dotted(node.value)}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-def keyword(call: ast.Call, *names: str) -> ast.expr | None:
-    for given in call.keywords:
-        if given.arg in names:
-            return given.value
-    return None
 
 
 def _has_name(node: ast.AST, name: str) -> bool:
@@ -71,159 +31,7 @@ def _has_name(node: ast.AST, name: str) -> bool:
         return node.arg == name
     if isinstance(node, ast.alias):
         return name in (node.name, node.asname)
-    return isinstance(node, _DEFINITIONS) and node.name == name
-
-
-def _lines_of(node: ast.AST) -> tuple[int, int]:
-    """With its decorators. A node that has no position, such as `arguments`, may be anywhere."""
-    if isinstance(node, _DEFINITIONS):
-        if isinstance(node, Deferred):
-            return node.definition.first_line, node.definition.last_line
-        if node.decorator_list:
-            return node.decorator_list[0].lineno, node.end_lineno or 0
-    return getattr(node, "lineno", 0), getattr(node, "end_lineno", sys.maxsize)
-
-
-def _children_near(parent: ast.AST, lines: list[int]) -> Sequence[ast.AST]:
-    """At least those on these lines. A module or a class can have thousands."""
-    if isinstance(parent, ast.Module):
-        return _statements_on(parent.body, lines)
-    if isinstance(parent, ast.ClassDef):
-        members = _statements_on(parent.body, lines)
-        return [*parent.bases, *parent.keywords, *members, *parent.decorator_list]
-    return children(parent)
-
-
-def _statements_on(body: list[ast.stmt], lines: list[int]) -> list[ast.stmt]:
-    found, index = [], 0
-    for line in lines:
-        index = bisect_left(body, line, index, key=attrgetter("end_lineno"))
-        while index < len(body) and _lines_of(body[index])[0] <= line:
-            found.append(body[index])
-            index += 1
-    return found
-
-
-class Scope:
-    """Which statements of a function, class or module change each variable."""
-
-    def __init__(self, module: "Module", node: ScopeNode) -> None:
-        self.touches: dict[str, set[ast.AST]] = defaultdict(set)  # with the statements around them
-        # Those of them that add to the old value, as `x += y` and `x.append(y)` do.
-        self.additions: dict[str, set[ast.AST]] = defaultdict(set)
-        self.bound: set[str] = set()
-        self.shared: set[str] = set()  # global or nonlocal
-        self.stars: list[ast.ImportFrom] = []
-        self.results: list[ast.Return | ast.Yield] = []  # by their lines
-        self.loads: dict[str, list[ast.Name]] = defaultdict(list)
-        self._module, self._node = module, node
-        self._collections: set[str] = set()  # the variables that start as a list or a dict
-        self._read_body()
-        self.results.sort(key=lambda result: result.lineno)
-        self.bound -= self.shared
-        for name in self._collections:
-            self._note_helpers_that_fill(name)
-
-    def _read_body(self) -> None:
-        parents = self._module.parents
-        pending: list[ast.AST] = [self._node]
-        while pending:
-            parent = pending.pop()
-            for child in children(parent):
-                parents[child] = parent
-                if type(child) is ast.Name:
-                    self._note_name(child)
-                elif type(child) in _NOTABLE:
-                    self._note(child)
-                    pending.append(child)
-                elif isinstance(child, _DEFINITIONS):
-                    self._bind(child.name, child)
-                elif type(child) not in (ast.Constant, ast.Lambda):
-                    pending.append(child)
-
-    def _note_name(self, node: ast.Name) -> None:
-        if type(node.ctx) is ast.Load:
-            self.loads[node.id].append(node)
-        elif type(node.ctx) is ast.Store:
-            self._bind(node.id, node)
-
-    def _note(self, node: ast.AST) -> None:
-        if isinstance(node, ast.Attribute):
-            if type(node.ctx) is ast.Store:
-                self._touch(variable_of(node), node)
-        elif isinstance(node, ast.Subscript):
-            if type(node.ctx) is ast.Store:
-                self._touch(variable_of(node.value), node)
-        elif isinstance(node, ast.Assign):
-            if len(node.targets) == 1:
-                self._note_assignment(node.targets[0], node.value)
-        elif isinstance(node, ast.AnnAssign):
-            self._note_assignment(node.target, node.value)
-        elif isinstance(node, ast.AugAssign):
-            target = node.target.value if isinstance(node.target, ast.Subscript) else node.target
-            self._record(self.additions, variable_of(target), node)
-        elif isinstance(node, ast.Expr):
-            if isinstance(node.value, ast.Call):
-                self._note_call(node.value, node)
-        elif isinstance(node, ast.ImportFrom):
-            if node.names[0].name == "*":
-                self.stars.append(node)
-        elif isinstance(node, ast.alias):
-            self._bind(node.asname or node.name.partition(".")[0], node)
-        elif isinstance(node, ast.Global | ast.Nonlocal):
-            self.shared.update(node.names)
-        elif isinstance(node, ast.Return | ast.Yield):
-            self.results.append(node)
-
-    def _note_assignment(self, target: ast.expr, value: ast.expr | None) -> None:
-        if isinstance(target, ast.Name) and isinstance(value, ast.List | ast.Dict):
-            self._collections.add(target.id)
-
-    def _note_call(self, call: ast.Call, statement: ast.Expr) -> None:
-        if isinstance(call.func, ast.Attribute) and call.func.attr in MUTATORS:
-            self._touch(variable_of(call.func.value), statement)
-            self._record(self.additions, variable_of(call.func.value), statement)
-        elif self._may_be_a_mark(call):
-            marked = call.args[0]
-            if isinstance(marked, ast.Call) and marked.args:
-                marked = marked.args[0]
-            self._touch(variable_of(marked), statement)
-
-    def _may_be_a_mark(self, call: ast.Call) -> bool:
-        """`static_prefix(text)` or `static_prefix("".join(parts))`."""
-        if not (self._module.has_marks and call.args):
-            return False
-        return isinstance(call.func, ast.Name) and call.func.id in self._module.imported_names
-
-    def _note_helpers_that_fill(self, name: str) -> None:
-        """`add_context(parts)`, as a statement of its own."""
-        for load in self.loads.get(name, ()):
-            call = self._module.receiver(load)
-            statement = self._module.parents.get(call)
-            if isinstance(call, ast.Call) and isinstance(statement, ast.Expr):
-                self._touch(name, statement)
-                if isinstance(call.func, ast.Attribute):
-                    self._record(self.additions, name, statement)
-
-    def _bind(self, name: str, node: ast.AST) -> None:
-        around = self._module.parents[node]
-        while not isinstance(around, (ast.stmt, ast.Module)):
-            if type(around) is ast.comprehension:
-                return
-            around = self._module.parents[around]
-        self.bound.add(name)
-        self._touch(name, node)
-
-    def _touch(self, name: str | None, node: ast.AST) -> None:
-        self._record(self.touches, name, node)
-
-    def _record(self, table: dict[str, set[ast.AST]], name: str | None, node: ast.AST) -> None:
-        if name is None:
-            return
-        nodes = table[name]
-        while node is not self._node and node not in nodes:
-            nodes.add(node)
-            node = self._module.parents[node]
+    return isinstance(node, DEFINITIONS) and node.name == name
 
 
 class Module:
@@ -289,10 +97,10 @@ class Module:
         """Those that assign `self.name`, or add to it."""
         if (cls, name) not in self._changers:
             found = self._changers[cls, name] = []
-            start, end = self.file.offsets_of_lines(*_lines_of(cls))
+            start, end = self.file.offsets_of_lines(*lines_of(cls))
             uses = search.uses_of(name.encode(), Written.ATTRIBUTE, self.file.utf8[start:end])
             lines = self.file.lines_at(start + offset for offset in uses)
-            for method in _statements_on(cls.body, lines):
+            for method in statements_on(cls.body, lines):
                 if isinstance(method, Def) and f"self.{name}" in self.scope(method).touches:
                     found.append(method)
         return self._changers[cls, name]
@@ -418,9 +226,9 @@ class Module:
                 found += self._all_inside(parent)
                 continue
             lowest, highest = lines[0], lines[-1]
-            for child in reversed(_children_near(parent, lines)):
+            for child in reversed(children_near(parent, lines)):
                 self.parents[child] = parent
-                first, last = _lines_of(child)
+                first, last = lines_of(child)
                 if first <= highest and last >= lowest:
                     inside = lines[bisect_left(lines, first) : bisect_right(lines, last)]
                     if inside:

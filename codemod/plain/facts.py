@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from codemod.analysis.analyse import ProjectAnalysis
-from codemod.analysis.modules import Def, Module, keyword
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Piece, Send
+from codemod.analysis.syntax import Def, keyword
 from codemod.analysis.template import Text, sample, spellings, varies
 from codemod.analysis.trace.values import Frame, Function, Outside, Value, options
 from codemod.analysis.trace.verdicts import leaves

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import libcst as cst
 
-from codemod.analysis.modules import Def
 from codemod.analysis.plan.markers import VALUE
 from codemod.analysis.sites import Site
+from codemod.analysis.syntax import Def
 from codemod.analysis.template import Hole, Text
 from codemod.analysis.trace.values import Const
 from codemod.plain.changes import FileEditor

@@ -4,7 +4,7 @@ import ast
 
 import libcst as cst
 
-from codemod.analysis.modules import last_name
+from codemod.analysis.syntax import last_name
 from codemod.plain.changes import FileEditor
 from codemod.rewrite.brackets import line_break
 from codemod.rewrite.long_lines import count_too_long

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from codemod.analysis.modules import variable_of
+from codemod.analysis.syntax import variable_of
 from codemod.plain.changes import FileEditor
 from codemod.plain.halves import Halves
 from codemod.plain.messages import element

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from codemod.analysis.modules import dotted, keyword, last_name
+from codemod.analysis.syntax import dotted, keyword, last_name
 from codemod.analysis.trace.values import Outside, exact
 from codemod.plain.changes import FileEditor
 from codemod.plain.halves import Halves

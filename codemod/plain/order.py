@@ -2,7 +2,7 @@
 
 import ast
 
-from codemod.analysis.modules import MUTATORS, dotted, last_name
+from codemod.analysis.syntax import MUTATORS, dotted, last_name
 from codemod.analysis.trace.values import Function, Outside
 from codemod.plain.facts import Facts
 

@@ -8,8 +8,8 @@ import ast
 from dataclasses import dataclass, replace
 
 from codemod.analysis.find import vendors
-from codemod.analysis.modules import Def, keyword, last_name
 from codemod.analysis.sites import Send
+from codemod.analysis.syntax import Def, keyword, last_name
 from codemod.analysis.template import NOWHERE, Hole, Literal, Text
 from codemod.analysis.trace.values import Function, Outside, Value
 from codemod.plain.facts import Facts, has_parameter

@@ -5,7 +5,7 @@ import builtins
 import sys
 from collections.abc import Collection
 
-from codemod.analysis.modules import last_name
+from codemod.analysis.syntax import last_name
 from codemod.rewrite.outline import DEFINITION, Outline
 from codemod.rewrite.splice import Splice, replace
 

@@ -3,7 +3,8 @@
 import ast
 
 from codemod.analysis.find import vendors
-from codemod.analysis.modules import Def, Module, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import Def, last_name
 from codemod.analysis.trace.names import words
 from codemod.provider.models import family
 

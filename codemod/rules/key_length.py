@@ -2,7 +2,7 @@
 
 import ast
 
-from codemod.analysis.modules import last_name
+from codemod.analysis.syntax import last_name
 from codemod.rules.conditions import conditions
 from codemod.rules.origins import Origin, walk
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from codemod.analysis.find import vendors
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Send
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Text, spellings
 from codemod.analysis.trace.names import words
 from codemod.analysis.trace.values import NONE, Lazy, options

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import last_name
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.memo import Step
 from codemod.analysis.trace.names import segments, words

@@ -1,7 +1,7 @@
 import ast
 from collections.abc import Iterator
 
-from codemod.analysis.modules import last_name, variable_of
+from codemod.analysis.syntax import last_name, variable_of
 from codemod.rules import origins
 from codemod.rules.origins import Origin
 from codemod.rules.program import Program

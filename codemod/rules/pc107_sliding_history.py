@@ -2,8 +2,9 @@ import ast
 from collections.abc import Iterator
 from functools import cache
 
-from codemod.analysis.modules import Module, keyword, last_name, variable_of
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Place, Send
+from codemod.analysis.syntax import keyword, last_name, variable_of
 from codemod.analysis.trace.lookup import parameters
 from codemod.analysis.trace.names import words
 from codemod.analysis.trace.values import Lazy, Table, options

@@ -2,8 +2,8 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Cause, Send, Verdict
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Hole, Weight
 from codemod.analysis.trace.names import segments, sounds_long, words
 from codemod.analysis.trace.values import Lazy

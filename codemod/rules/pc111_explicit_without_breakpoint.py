@@ -1,8 +1,8 @@
 import ast
 from collections.abc import Iterator
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Send
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Text, sample, varies
 from codemod.analysis.trace import containers, verdicts
 from codemod.analysis.trace.values import NONE, Lazy, Table, Value, options

@@ -2,7 +2,8 @@ import ast
 from collections.abc import Iterator
 
 from codemod.analysis.find import vendors
-from codemod.analysis.modules import Module, ScopeNode, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import ScopeNode, last_name
 from codemod.analysis.trace.names import words
 from codemod.rules import origins
 from codemod.rules.conditions import words_in

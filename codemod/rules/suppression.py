@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemod.analysis.modules import Def
 from codemod.analysis.sites import Place, Send
+from codemod.analysis.syntax import Def
 from codemod.rules.rule import Finding
 from codemod.rules.selection import prefixes
 from codemod.source.tree import Tree

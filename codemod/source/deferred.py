@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from codemod.source.definitions import Definition, can_be_split, definitions, members
-from codemod.source.nodes import descendants
+from codemod.source.nodes import DEFINITIONS, descendants
 from codemod.source.search import code_of
 from codemod.source.syntax import parse
 
@@ -153,8 +153,7 @@ class Reader:
         except SyntaxError as error:
             self._on_error(error)
             return {}
-        kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-        return {node.lineno: node for node in nodes if isinstance(node, kinds)}
+        return {node.lineno: node for node in nodes if isinstance(node, DEFINITIONS)}
 
 
 def complete(node: ast.Module | ast.ClassDef) -> None:

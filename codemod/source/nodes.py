@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # These hold names, numbers, operators and `Load` or `Store`, never a statement or an expression.
 _LEAF_FIELDS = frozenset(
     {"ctx", "op", "ops", "id", "attr", "arg", "asname", "module", "level", "kind", "conversion"}

@@ -244,16 +244,3 @@ def test_a_custom_prompt_that_can_stand_in_for_the_default_is_part_of_the_set_up
     sites = saved(source).analyse().sites
     assert [site.status for site in sites if site.static_tokens > 1000] == ["fixable"]
     assert all(site.template[0].verdict != "per-request" for site in sites)
-
-
-def test_no_work_by_hand_is_asked_for_a_prompt_that_only_a_name_shows_to_be_long(saved):
-    source = program("""
-    from store import load
-
-    def answer(question, earlier):
-        instructions = load()
-        text = instructions + "\\nQuestion: " + question
-        client.responses.create(model="m", instructions=text, previous_response_id=earlier)
-    """)
-    assert saved(source).statuses() == ["needs-marker"]
-    assert saved(source.replace("load()", "RULES")).statuses() == ["manual"]

@@ -4,7 +4,7 @@ import ast
 
 from codemod.analysis.find.callee import is_from, objects_in
 from codemod.analysis.find.composition import text_or_result
-from codemod.analysis.modules import keyword, last_name
+from codemod.analysis.syntax import keyword, last_name
 from codemod.analysis.template import Text
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Frame

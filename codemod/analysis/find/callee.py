@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from codemod.analysis.modules import Def, Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.project import Project
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import Def, last_name
 from codemod.analysis.template import Hole, Text
 from codemod.analysis.trace import binding, classes, containers
 from codemod.analysis.trace.tracer import Tracer

@@ -11,7 +11,8 @@ from codemod.analysis.find.composition import filled_in, results, returned_by
 from codemod.analysis.find.found import LOOSE, STRAY, FoundMessage
 from codemod.analysis.find.namesakes import with_namesakes
 from codemod.analysis.find.neighbours import Earlier, Later, earlier, later
-from codemod.analysis.modules import Def, Module, last_name, variable_of
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import Def, last_name, variable_of
 from codemod.analysis.template import EMPTY, Either, Text, concat
 from codemod.analysis.trace import displays, filling, placeholders, verdicts
 from codemod.analysis.trace.tracer import Tracer

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from codemod.analysis.find.composition import Composition, composed
-from codemod.analysis.modules import Def
 from codemod.analysis.sites import Send
+from codemod.analysis.syntax import Def
 from codemod.analysis.template import Text
 from codemod.analysis.trace.values import Arguments, Frame, Lazy
 

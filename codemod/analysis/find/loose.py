@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from codemod.analysis.find.callee import callee_of
 from codemod.analysis.find.found import LOOSE, FoundMessage
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import last_name
 from codemod.analysis.trace.tracer import Tracer
 from codemod.source.search import Written
 

@@ -10,7 +10,8 @@ from codemod.analysis.find.adapter import Adapter
 from codemod.analysis.find.callee import Callee, callee_of, is_from, paths_holding_any
 from codemod.analysis.find.found import LOOSE, ROLES, STRAY, FoundMessage
 from codemod.analysis.find.sends import Sends
-from codemod.analysis.modules import Module, keyword, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import keyword, last_name
 from codemod.analysis.trace import lookup
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Frame, Function, Table, exact, options

@@ -8,8 +8,8 @@ from typing import TypeVar
 from codemod.analysis.find import agent_runs, blocks
 from codemod.analysis.find.composition import longest_list
 from codemod.analysis.find.found import ROLES, FoundMessage
-from codemod.analysis.modules import keyword, last_name, variable_of
 from codemod.analysis.sites import Cause
+from codemod.analysis.syntax import keyword, last_name, variable_of
 from codemod.analysis.template import EMPTY, Text, varies
 from codemod.analysis.trace import containers, displays, placeholders, verdicts
 from codemod.analysis.trace.tracer import Tracer

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from codemod.analysis.modules import MUTATORS, Def, Module, last_name, variable_of
+from codemod.analysis.modules import Module
 from codemod.analysis.project import Project
+from codemod.analysis.syntax import MUTATORS, Def, last_name, variable_of
 from codemod.source.search import Written
 
 Use = tuple[Module, ast.expr]

@@ -16,8 +16,9 @@ from codemod.analysis.edits import MARKS
 from codemod.analysis.find import onward, templates, vendors
 from codemod.analysis.find.messages import ROLES, STRAY, FoundMessage, entries_of
 from codemod.analysis.find.templates import FileTemplate, LongString
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Literal, Marked, Text, sample, varies, walk
 from codemod.analysis.trace import files, filling, names, placeholders, registry, verdicts
 from codemod.analysis.trace.tracer import Tracer

@@ -5,9 +5,10 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from codemod.analysis.modules import Def, Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.project import Project, is_test
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import Def, last_name
 from codemod.analysis.template import Literal, Text
 from codemod.analysis.trace import files, names, placeholders, registry
 from codemod.source.deferred import Deferred

@@ -20,7 +20,6 @@ from codemod.runtime.prompt_layout import Route, route_for
 
 STATIC_SYSTEM = "keep the system message static, and send the rest as a user message"
 _GIVE_MARKER = "if it is sent to OpenAI, pass --traffic, or --marker with the heading of its tail"
-_FEW_TOKENS = 50  # in sight, of a prompt that only a name shows to be long
 _BY_DIGEST = "no mark can cut it, so its text is known by a digest; migrate again after each edit"
 _NO_SEND = "its way to a send is not in sight; `codemod record` shows whether it leaves cut"
 
@@ -71,14 +70,6 @@ class Delivery:
 
     def wired(self, draft: Draft) -> Draft:
         """A draft that has a cut, with all that is needed to make it; or else why it is left."""
-        wired = self._wired(draft)
-        decision = wired.decision
-        is_a_guess = decision.size_assumed and decision.static_tokens < _FEW_TOKENS
-        if decision.status is Status.MANUAL and is_a_guess and not draft.marks:
-            return wired.becomes(Status.NEEDS_MARKER, decision.reason, _GIVE_MARKER)
-        return wired
-
-    def _wired(self, draft: Draft) -> Draft:
         blocked = self._blocked(draft)
         if blocked:
             return blocked

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from enum import Enum
 
 from codemod.analysis.find.messages import entries_of
-from codemod.analysis.modules import Module, dotted, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.plan.variants import Variant
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import dotted, last_name
 from codemod.analysis.template import Hole, Literal, Text, varies, walk
 from codemod.analysis.trace import names, verdicts
 from codemod.analysis.trace.tracer import Tracer

@@ -3,7 +3,7 @@
 import ast
 
 from codemod.analysis.find.messages import FoundMessage
-from codemod.analysis.modules import Def
+from codemod.analysis.syntax import Def
 from codemod.analysis.trace.tracer import Tracer
 from codemod.analysis.trace.values import Outside, options
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from functools import partial
 
-from codemod.analysis.modules import Def, dotted
+from codemod.analysis.syntax import Def, dotted
 from codemod.analysis.template import Hole, gave_up
 from codemod.analysis.trace import containers, verdicts
 from codemod.analysis.trace.tracing import Tracing

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from codemod.analysis.modules import Def, last_name, variable_of
+from codemod.analysis.syntax import Def, last_name, variable_of
 from codemod.analysis.trace import binding, branches, containers
 from codemod.analysis.trace.changes import Change
 from codemod.analysis.trace.classes import body

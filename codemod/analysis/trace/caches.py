@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 
-from codemod.analysis.modules import Def, variable_of
+from codemod.analysis.syntax import Def, variable_of
 from codemod.analysis.trace import containers
 from codemod.analysis.trace.values import Frame, Table, Value, each
 from codemod.source.nodes import descendants

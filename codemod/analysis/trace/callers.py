@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from codemod.analysis.modules import Def, Module, dotted, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import Def, dotted, last_name
 from codemod.analysis.template import Hole, gave_up
 from codemod.analysis.trace import binding, classes, containers, parameters, uses, verdicts
 from codemod.analysis.trace.names import label

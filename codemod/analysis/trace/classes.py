@@ -2,7 +2,7 @@
 
 import ast
 
-from codemod.analysis.modules import last_name
+from codemod.analysis.syntax import last_name
 from codemod.analysis.trace.tracing import Tracing
 from codemod.analysis.trace.values import (
     Class,

@@ -9,8 +9,8 @@ from functools import cache, partial
 from itertools import islice
 from typing import TypeGuard
 
-from codemod.analysis.modules import variable_of
 from codemod.analysis.sites import Place
+from codemod.analysis.syntax import variable_of
 from codemod.analysis.template import NOWHERE, Hole, Literal, Text, sample, spellings
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.values import (

@@ -6,8 +6,8 @@ import ast
 from dataclasses import replace
 from functools import partial
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Verdict
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Hole, Text, sample
 from codemod.analysis.trace import clock, containers, exactly, names, registry, verdicts
 from codemod.analysis.trace.containers import MANY

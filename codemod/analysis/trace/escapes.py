@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from codemod.analysis.modules import last_name
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Hole
 from codemod.analysis.trace import binding
 from codemod.analysis.trace.tracing import Tracing

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from codemod.analysis.modules import Def, ScopeNode, variable_of
+from codemod.analysis.syntax import Def, ScopeNode, variable_of
 from codemod.analysis.template import Hole, Text, sample
 from codemod.analysis.trace import branches, containers, verdicts
 from codemod.analysis.trace.changes import Change

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 
 from codemod.analysis.edits import HOOK, MARKS, WRAPPERS, Helper
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.project import Project
+from codemod.analysis.syntax import last_name
 from codemod.analysis.trace.tracing import Tracing
 from codemod.analysis.trace.values import Frame, Outside, exact, options
 

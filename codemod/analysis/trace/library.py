@@ -8,8 +8,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, partial
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Cause
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import NOWHERE, Hole, Literal, Text, varies
 from codemod.analysis.trace import (
     clock,

@@ -6,8 +6,9 @@ import ast
 import posixpath
 from functools import partial
 
-from codemod.analysis.modules import MUTATORS, Def, Module, last_name, variable_of
+from codemod.analysis.modules import Module
 from codemod.analysis.project import SHADOWED
+from codemod.analysis.syntax import MUTATORS, Def, last_name, variable_of
 from codemod.analysis.template import Hole, Literal, Text
 from codemod.analysis.trace import caches, containers, helpers, verdicts
 from codemod.analysis.trace.files import ROOT

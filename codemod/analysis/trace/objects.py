@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Verdict
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Hole, Text, Weight
 from codemod.analysis.trace import binding, clock, files, inputs, lookup, names, verdicts
 from codemod.analysis.trace.classes import body, decorators, fields, heirs, library_bases, lineage

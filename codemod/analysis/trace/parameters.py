@@ -3,8 +3,9 @@
 import ast
 from functools import partial
 
-from codemod.analysis.modules import Def, Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Verdict
+from codemod.analysis.syntax import Def, last_name
 from codemod.analysis.template import Hole, Text, sample
 from codemod.analysis.trace import binding, classes, inputs, names, registry, verdicts
 from codemod.analysis.trace.tracing import Tracing

@@ -7,8 +7,8 @@ all of that tenant's requests.
 import ast
 from collections.abc import Iterator
 
-from codemod.analysis.modules import last_name
 from codemod.analysis.sites import Cause, Verdict
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Hole, Weight
 from codemod.analysis.trace import names, verdicts
 from codemod.analysis.trace.call import Call

@@ -7,7 +7,8 @@ So a side value gets few steps, and if those are not enough, only a shallow look
 
 import ast
 
-from codemod.analysis.modules import ForLoop, Module
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import ForLoop
 from codemod.analysis.trace import names
 
 # The keys and keywords under which the APIs take a prompt, or what holds one.

@@ -10,8 +10,9 @@ from functools import partial
 from typing import TypeVar
 
 from codemod.analysis.edits import Helper, Wrap
-from codemod.analysis.modules import ForLoop, Module, ScopeNode
+from codemod.analysis.modules import Module
 from codemod.analysis.project import Project
+from codemod.analysis.syntax import ForLoop, ScopeNode
 from codemod.analysis.template import Anchor, Either, Hole, Literal, Text
 from codemod.analysis.trace import (
     calls,

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from codemod.analysis.edits import Helper
-from codemod.analysis.modules import ForLoop, Module, ScopeNode
+from codemod.analysis.modules import Module
 from codemod.analysis.project import Project
+from codemod.analysis.syntax import ForLoop, ScopeNode
 from codemod.analysis.template import Anchor, Hole, Text
 from codemod.analysis.trace.uses import CallSite
 from codemod.analysis.trace.values import Arguments, Class, Frame, Function, Instance, Lazy, Value

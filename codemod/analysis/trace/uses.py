@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import last_name
 from codemod.source.search import Written
 
 # Functions that call one of their arguments with the rest: its position, from 1.

@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from codemod.analysis.edits import Helper
-from codemod.analysis.modules import Def, Module, Scope, ScopeNode
+from codemod.analysis.modules import Module
+from codemod.analysis.scope import Scope
+from codemod.analysis.syntax import Def, ScopeNode
 from codemod.analysis.template import Hole, Text
 
 MAX_OPTIONS = 128

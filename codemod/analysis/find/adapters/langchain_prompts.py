@@ -7,7 +7,8 @@ from dataclasses import replace
 from codemod.analysis.find.callee import Callee, callee_of, calls_in_project, is_from, may_be_text
 from codemod.analysis.find.composition import returned_by
 from codemod.analysis.find.found import ROLES, FoundMessage
-from codemod.analysis.modules import Def, Module, dotted, keyword, last_name
+from codemod.analysis.modules import Module
+from codemod.analysis.syntax import Def, dotted, keyword, last_name
 from codemod.analysis.template import Hole, Part, Text, rebuild
 from codemod.analysis.trace import containers, lookup
 from codemod.analysis.trace.tracer import Tracer

@@ -16,8 +16,9 @@ from codemod.analysis.find.adapter import (
 from codemod.analysis.find.callee import Built, Callee, callee_of, fields, if_true, is_from, written
 from codemod.analysis.find.composition import added, text_or_result
 from codemod.analysis.find.found import ROLES, Found, FoundMessage
-from codemod.analysis.modules import Module, last_name
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Cause
+from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Text
 from codemod.analysis.trace import verdicts
 from codemod.analysis.trace.tracer import Tracer

@@ -6,8 +6,8 @@ from codemod.analysis.find import vendors
 from codemod.analysis.find.adapter import Adapter, Client
 from codemod.analysis.find.callee import Callee
 from codemod.analysis.find.found import Found, FoundMessage
-from codemod.analysis.modules import dotted
 from codemod.analysis.sites import Transport
+from codemod.analysis.syntax import dotted
 from codemod.source.search import Written
 
 _GOOGLE = ("generate_content", "generate_content_async", "generate_content_stream")

@@ -7,8 +7,8 @@ from codemod.analysis.find import vendors
 from codemod.analysis.find.adapter import Adapter, Client
 from codemod.analysis.find.adapters import sdk
 from codemod.analysis.find.callee import Callee, fields
-from codemod.analysis.modules import keyword
 from codemod.analysis.sites import Transport
+from codemod.analysis.syntax import keyword
 from codemod.analysis.template import sample
 from codemod.analysis.trace.values import Lazy
 from codemod.runtime.prompt_layout import is_signed

@@ -28,8 +28,9 @@ from codemod.analysis.find.callee import (
 )
 from codemod.analysis.find.composition import added, joined, listed, returned_by
 from codemod.analysis.find.found import Found, FoundMessage
-from codemod.analysis.modules import Def, Module
+from codemod.analysis.modules import Module
 from codemod.analysis.sites import Transport
+from codemod.analysis.syntax import Def
 from codemod.analysis.template import Text, concat, varies
 from codemod.analysis.trace import containers, verdicts
 from codemod.analysis.trace.tracer import Tracer

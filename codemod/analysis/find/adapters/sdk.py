@@ -6,7 +6,7 @@ from codemod.analysis.find import vendors
 from codemod.analysis.find.adapter import CACHE_LAYOUT, Adapter, Client
 from codemod.analysis.find.callee import Callee, may_be_text
 from codemod.analysis.find.found import Found, FoundMessage
-from codemod.analysis.modules import dotted
+from codemod.analysis.syntax import dotted
 from codemod.analysis.trace.values import Outside, options
 from codemod.source.search import Written
 
