@@ -211,9 +211,15 @@ def _loaded(name: Lazy, call: Call) -> Value:
             if _takes_a_template(call):
                 found.append(option)
         elif isinstance(option, Text):
-            for spelled in spellings(option) or ():
+            for spelled in spellings(option) or _with_any_key(option):
                 found.append(registry.look_up(call.t.project.tree, spelled, reader))
     return one_of(found)
+
+
+def _with_any_key(name: Text) -> list[str]:
+    """`prompts:*.system`, for `f"prompts:{version}.system"`."""
+    found = spellings(name, registry.ANY_KEY) or []
+    return [spelled for spelled in found if registry.ANY_KEY not in spelled.partition(":")[0]]
 
 
 def _filled(loaded: Value, values: Arguments, call: Call) -> Value:

@@ -16,6 +16,7 @@ TEMPLATE_FILES = (*JINJA_FILES, ".prompt", ".prompty", ".tmpl", ".tpl", ".mustac
 TEXT_FILES = (*TEMPLATE_FILES, ".txt", ".md")
 DATA_FILES = (".yaml", ".yml", ".toml", ".json")
 PROMPT_WORDS = frozenset({"prompt", "instruction", "template", "tpl", "persona"})
+ANY_KEY = "*"
 _MAX_NAME = 200  # characters
 _MAX_NAMESAKES = 8  # such as one file for each language
 
@@ -114,5 +115,7 @@ def entry(data: Value, keys: str) -> Value:
         for option in options(data):
             if isinstance(option, Table) and key in option.entries:
                 found.append(option.entries[key].get())
+            elif isinstance(option, Table) and key == ANY_KEY:
+                found += [lazy.get() for lazy in option.entries.values()]
         data = one_of(found)
     return data
