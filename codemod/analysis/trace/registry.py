@@ -70,7 +70,7 @@ def look_up(tree: Tree, name: str, reader: str) -> Value:
 
 def _files_named(tree: Tree, address: str, reader: str, any_name: bool = False) -> list[str]:
     """A bare word means a file only if that is named like prompts, or `any_name` will do."""
-    has_suffix = address.endswith((*TEXT_FILES, *DATA_FILES))
+    has_suffix = address.lstrip(".").endswith((*TEXT_FILES, *DATA_FILES))  # not ".tpl"
     if not has_suffix and "/" not in address:
         address = address.replace(".", "/")
     ending = posixpath.normpath("/" + address.lstrip("./"))
