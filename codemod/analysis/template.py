@@ -129,9 +129,7 @@ class Text:
             else:
                 self._is_bare = False
         if self.size > MAX_PARTS:
-            # So much text is a prompt, whatever it is named and in whichever role it is sent.
-            unseen = gave_up("the text", "has too many branches")
-            self.worst = replace(unseen, weight=Weight.TRACED, unseen_template=True)
+            self.worst = too_large("the text", "has too many branches")
             self.parts, self.size, self._is_bare = (self.worst,), 1, True
 
     def _add_options(self, either: Either) -> None:
@@ -182,6 +180,11 @@ EMPTY = Text()
 
 def gave_up(name: str, why: str) -> Hole:
     return Hole(name, evidence=f"was not followed: it {why}", untraced=True)
+
+
+def too_large(name: str, why: str) -> Hole:
+    """So much text is reported as a prompt, whatever it is named and whichever role it has."""
+    return replace(gave_up(name, why), weight=Weight.TRACED, unseen_template=True)
 
 
 def is_blank(part: Part) -> bool:

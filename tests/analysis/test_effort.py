@@ -84,7 +84,21 @@ def test_one_message_has_a_budget(tmp_path, monkeypatch):
     source = sending("search(question)", maze())
     assert "too branched" not in Program(tmp_path, source).site().reason
     monkeypatch.setattr(memo, "MAX_STEPS", 100)
+    monkeypatch.setattr(memo, "MAX_SYSTEM_STEPS", 100)
     assert evaluations(tmp_path, source) < 400
+
+
+def test_callers_that_are_too_many_for_the_budget_are_all_found_as_strays(tmp_path, monkeypatch):
+    source = sending("text", role="user", parameters="text")
+    for number in range(12):
+        steps = "".join(f"    v{step + 1} = v{step}\n" for step in range(10))
+        prompt = f'f"""Desk {number}.\n{RULES}\nQuestion: {{question}}"""'
+        source += f"def ask{number}(question):\n    v0 = {prompt}\n{steps}    answer('m', v10)\n"
+    monkeypatch.setattr(memo, "MAX_STEPS", 150)
+    app = Program(tmp_path, source)
+    assert app.statuses() == ["needs-marker", *["needs-breakpoint"] * 12]
+    app.migrate(breakpoints=True)
+    assert app.plan(breakpoints=True).files == {}
 
 
 def test_a_function_that_calls_itself_twice_is_not_unrolled(tmp_path):

@@ -247,6 +247,11 @@ class Entry:
     assert [site.status for site in sites if site.role == "system"] == ["ok"]
 
 
+def test_a_file_can_be_named_like_an_ending(saved):
+    source = sending('Prompt(".tpl:refund.system").text(q=question)', ABOVE)
+    assert saved({"app.py": source, "tpl.yaml": YAML}).site().status == "fixable"
+
+
 def test_a_key_that_is_not_known_can_be_any(saved):
     source = sending('Prompt(f"prompts:{kind}.system").text(q=question)', ABOVE, "kind = load()")
     assert saved({"app.py": source, "prompts.yaml": YAML}).site().status == "fixable"

@@ -18,8 +18,8 @@ from codemod.analysis.plan.draft import Draft
 from codemod.analysis.plan.judge import decide
 from codemod.analysis.plan.variants import MAX_VARIANTS, VARYING, Variant, variants
 from codemod.analysis.sites import Opening, Status
-from codemod.analysis.template import Literal, Text, for_callers, spellings, walk
-from codemod.analysis.trace import verdicts
+from codemod.analysis.template import Literal, Text, for_callers, spellings, too_large, walk
+from codemod.analysis.trace import memo, verdicts
 from codemod.analysis.trace.tracer import Tracer
 from codemod.provider import tokens
 from codemod.runtime.prompt_layout import model_version
@@ -100,8 +100,7 @@ class Planner:
     def drafts(self, message: FoundMessage) -> list[Draft]:
         if not self._may_have_a_role(message):
             return []
-        self.t.restart()
-        found, complete = variants(contents.text_of(self.t, message))
+        found, complete = self._variants(message)
         roles = self._roles(message, found)
         around = _Surroundings(self.t, self.links, message)
         made = []
@@ -127,6 +126,16 @@ class Planner:
         reason = f"tracing it failed with {type(error).__name__}, which is a fault in codemod"
         decision = Decision(Status.MANUAL, reason, "check this prompt by hand, or pass --traffic")
         return Draft(message, prompt, decision)
+
+    def _variants(self, message: FoundMessage) -> tuple[list[Variant], bool]:
+        is_user = message.role == "user"
+        self.t.memo.restart(steps=memo.MAX_STEPS if is_user else memo.MAX_SYSTEM_STEPS)
+        found, complete = variants(contents.text_of(self.t, message))
+        if self.t.memo.is_spent and any(variant.callers for variant in found):
+            # Which callers were reached is chance, and the next run would edit others. So their
+            # long templates are left to be found as strays.
+            return variants(Text([too_large("the text", "has too many callers")]))
+        return found, complete
 
     def _may_have_a_role(self, message: FoundMessage) -> bool:
         """One that we cut. Code that only converts messages takes its role from another."""

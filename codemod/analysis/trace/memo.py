@@ -14,8 +14,9 @@ from typing import TypeVar
 from codemod.analysis.template import Hole, gave_up
 from codemod.analysis.trace.values import NOTHING, Frame, Value
 
-MAX_STEPS = 8_000  # expressions for one message or send, after which tracing stays in its function
-MAX_QUICK_STEPS = 1_000  # the same, where fewer hops are asked for: a client, or a parameter
+MAX_STEPS = 12_000  # expressions for a message or a send, after which tracing stays in its function
+MAX_SYSTEM_STEPS = 24_000  # the same for a system message, which strays stand in for less well
+MAX_QUICK_STEPS = 1_000  # and where fewer hops are asked for: a client, or a parameter
 MAX_SIDE_STEPS = 250  # expressions for one side value, or one shallow look
 MAX_DEPTH = 300  # expressions in progress at once
 MAX_HOPS = 9  # from a parameter to its callers' arguments, in a row
@@ -137,9 +138,9 @@ class Memo:
     def is_spent(self) -> bool:
         return self._steps_left <= 0
 
-    def restart(self, hops: int = MAX_HOPS) -> None:
+    def restart(self, hops: int = MAX_HOPS, steps: int | None = None) -> None:
         """A new budget, for the next message or send."""
-        self._budget = MAX_STEPS if hops >= MAX_HOPS else MAX_QUICK_STEPS
+        self._budget = steps or (MAX_STEPS if hops >= MAX_HOPS else MAX_QUICK_STEPS)
         self._steps_left, self._reach = self._budget, hops * HOP
         self._search.tentative.clear()
         self._needs = []
