@@ -315,3 +315,12 @@ def test_a_marker_does_not_quote_a_constant_that_is_filled_in(saved):
     app = saved({"app.py": source, "task.txt": text})
     assert app.cached(breakpoints=True).startswith(RULES)
     assert app.text().count("people") == 1
+
+
+def test_a_mark_still_counts_after_a_replace_that_changes_nothing(saved):
+    inside = f"text = {MIXED}\nif model:\n    text = text.replace('\\t', ' ')"
+    app = saved(sending("text", inside=inside))
+    source = app.text()
+    marked = 'static_prefix(RULES, "Question:") + f"\\n\\nQuestion: {question}"'
+    head = "from prompt_layout import install, static_prefix\ninstall()\n"
+    assert saved(head + source.replace(MIXED, marked)).statuses() == ["migrated"]

@@ -148,6 +148,16 @@ def test_each_way_to_write_a_long_string_is_found(saved, text, padding):
     assert [site.status for site in loud(saved(app(source + padding)))] == ["needs-breakpoint"]
 
 
+def test_a_list_of_parts_is_followed_although_the_other_parts_use_up_the_steps(saved):
+    calls = " + ".join(f"step({number}, question)" for number in range(300))
+    source = (
+        "def step(number, name): return len([number, name])\n"
+        f'PROMPT = """«RULES»"""\ndef prepare(question):\n    parts = [PROMPT]\n'
+        f"    parts += ['Question: ' + question, {calls}]\n    post('\\n'.join(parts))"
+    )
+    assert [site.status for site in loud(saved(app(source)))] == ["needs-breakpoint"]
+
+
 def test_a_section_that_lands_behind_a_value_is_judged_there(saved):
     source = (
         'def section(question):\n    prompt = f"""«RULES»\nAsk: {question}"""\n    return prompt\n'

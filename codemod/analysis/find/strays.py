@@ -22,7 +22,7 @@ from codemod.analysis.syntax import last_name
 from codemod.analysis.template import Literal, Marked, Text, sample, varies, walk
 from codemod.analysis.trace import files, filling, names, placeholders, registry, verdicts
 from codemod.analysis.trace.tracer import Tracer
-from codemod.analysis.trace.values import Table, TemplateObject, Value, options
+from codemod.analysis.trace.values import Items, Table, TemplateObject, Value, can_be, options
 
 _CHARACTERS_PER_TOKEN = 3  # at the least
 _MAX_STEPS = 60  # expressions that are looked at for one template
@@ -220,7 +220,7 @@ class _Follower:
             self.is_filled_in = True
         if is_filled:
             steps_left = 0
-        elif not texts and self.t.memo.is_spent:
+        elif self.t.memo.is_spent and not (texts or can_be(value, Items)):
             return False  # whatever takes it up would run out of steps in the same place
         elif texts or self._is_a_holder(value):
             steps_left = _MAX_BLIND_STEPS
@@ -249,7 +249,7 @@ class _Follower:
         return [text for text in texts if self.place in _places(text)]
 
     def _is_a_holder(self, value: Value) -> bool:
-        return any(isinstance(option, TemplateObject | Table) for option in options(value))
+        return can_be(value, TemplateObject, Table)
 
     def messages(self, seen: set[Place]) -> Iterator[FoundMessage]:
         """One for each function: the others are the same text, on its way to a log or a length."""

@@ -131,10 +131,10 @@ class Planner:
         is_user = message.role == "user"
         self.t.memo.restart(steps=memo.MAX_STEPS if is_user else memo.MAX_SYSTEM_STEPS)
         found, complete = variants(contents.text_of(self.t, message))
-        if self.t.memo.is_spent and any(variant.callers for variant in found):
+        if self.t.memo.is_spent and any(each.callers or not each.literals for each in found):
             # Which callers were reached is chance, and the next run would edit others. So their
             # long templates are left to be found as strays.
-            return variants(Text([too_large("the text", "has too many callers")]))
+            return variants(Text([too_large("the text", "can come from too many places")]))
         return found, complete
 
     def _may_have_a_role(self, message: FoundMessage) -> bool:

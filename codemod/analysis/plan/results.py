@@ -28,7 +28,7 @@ _NOTABLE = 200  # characters of a literal that make its place an origin
 
 def plan_sites(drafts: Sequence[Draft], planner: Planner) -> tuple[Site, ...]:
     """The sites of a whole project, by place."""
-    settled = _with_stale_marks(drafts)
+    settled = _with_stale_marks(_without_twins(drafts))
     settled = leads.with_leads_moved(settled, planner)
     settled = hazards.resolved(settled, planner)
     by_message: dict[FoundMessage, list[Draft]] = defaultdict(list)
@@ -41,6 +41,19 @@ def plan_sites(drafts: Sequence[Draft], planner: Planner) -> tuple[Site, ...]:
             if not guessed or group[0].decision.status not in FINE or group[0].stale:
                 sites.append(_site(group, planner))
     return _with_repeats(sorted(sites, key=lambda site: site.place))
+
+
+def _without_twins(drafts: Sequence[Draft]) -> list[Draft]:
+    """Marks match by value, so one still fits after a `replace` that leaves the text as it is."""
+
+    def identity(draft: Draft) -> object:
+        variant = draft.variant
+        return draft.message, variant.flat, variant.places, frozenset(variant.callers.items())
+
+    marked = {identity(draft) for draft in drafts if draft.fitting}
+    if not marked:
+        return list(drafts)
+    return [draft for draft in drafts if draft.marks or identity(draft) not in marked]
 
 
 def _with_stale_marks(drafts: Sequence[Draft]) -> list[Draft]:
